@@ -8,7 +8,7 @@ TOOLS := go run ./internal/devstack/tools/install
 SUITES ?= 2
 STRIP := -ldflags='-s -w'
 
-.PHONY: build tools test test-aws-provider demo generate lint lint-template clean
+.PHONY: build tools test soak test-aws-provider demo generate lint lint-template clean
 
 build:
 	@go build $(STRIP) -o bin/ ./cmd/lull ./functions/...
@@ -20,6 +20,11 @@ tools:
 test: tools
 	go test -race -short ./...
 	go test -count=1 -p $(SUITES) -timeout 30m ./...
+
+# New seeds for every seeded test, and fuzzing, for this long in all. ONLY narrows it to matching tests.
+SOAK ?= 30m
+soak: tools
+	@go run ./test/soak -for '$(SOAK)' -run '$(ONLY)'
 
 # Slower, and the first time it downloads the AWS provider and Terraform: about 350 MB.
 test-aws-provider: tools
