@@ -47,13 +47,13 @@ linters:
         core-is-innermost:
           files: ["**/internal/core/**", "!$test"]
           list-mode: lax
-          allow: [github.com/lullops/lull/internal/core, github.com/lullops/lull/api/value]
+          allow: [github.com/lullops/lull/internal/core, github.com/lullops/lull/internal/format, github.com/lullops/lull/api/value]
           deny:
             - {pkg: github.com/lullops/lull/, desc: core knows nothing else of lull}
         stack-engine:
           files: ["**/internal/stack/engine/**", "!$test"]
           list-mode: strict
-          allow: [$gostd] # The engine knows neither Kubernetes, AWS nor the rest of lull.
+          allow: [$gostd, github.com/lullops/lull/internal/format] # The engine knows neither Kubernetes, AWS nor the rest of lull.
         runner:
           files: ["**/internal/runner/**", "**/functions/runner/**", "!$test"]
           deny:

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"github.com/lullops/lull/internal/format"
 )
 
 const (
@@ -38,7 +40,7 @@ type commit struct {
 }
 
 // OpenJournal reads the entries of the object with the given UID. It deletes those of any other
-// object, so a recreated object inherits nothing.
+// object, so a recreated object inherits nothing. One entry of a newer format refuses them all.
 func OpenJournal[E any](ctx context.Context, run *Run, uid string) (*Journal[E], map[string]E, error) {
 	stored, err := run.inv.Store.Entries(ctx, run.Key)
 	if err != nil {
@@ -51,11 +53,10 @@ func OpenJournal[E any](ctx context.Context, run *Run, uid string) (*Journal[E],
 			foreign = append(foreign, Entry{Owner: entry.Owner, Name: entry.Name})
 			continue
 		}
-		var value E
-		if err := json.Unmarshal(entry.Data, &value); err != nil {
-			return nil, nil, fmt.Errorf("read entry %s of the journal of %s: %w", entry.Name, run.Key, err)
+		what := "entry " + entry.Name + " of the journal of " + run.Key.String()
+		if entries[entry.Name], err = format.Decode[E](format.Entry, what, entry.Data); err != nil {
+			return nil, nil, err
 		}
-		entries[entry.Name] = value
 	}
 	for some := range slices.Chunk(foreign, MaxCommit) {
 		if err := run.commit(ctx, some); err != nil {
@@ -103,7 +104,7 @@ func (j *Journal[E]) encode(put map[string]E, drop []string) (*commit, error) {
 		c.entries[name] = nil
 	}
 	for name, value := range put {
-		data, err := json.Marshal(value)
+		data, err := format.Encode(format.Entry, value)
 		if err != nil {
 			return nil, fmt.Errorf("encode entry %s of the journal of %s: %w", name, j.run.Key, err)
 		}

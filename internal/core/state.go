@@ -2,15 +2,16 @@ package core
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
+
+	"github.com/lullops/lull/internal/format"
 )
 
 // maxState leaves room in DynamoDB's 400 KB item for the rest of the record.
 const maxState = 256 << 10
 
-// State is a reconciler's durable memory of one object, stored as JSON. Change Value freely:
-// it is stored when the run ends, with or without an error. It must hold no secret.
+// State is a reconciler's durable memory of one object, stored as JSON with its format. Change
+// Value freely: it is stored when the run ends, with or without an error. It must hold no secret.
 type State[S any] struct {
 	Value S
 	// Found is false when nothing was on record for this object: it is new, it has been
@@ -26,12 +27,14 @@ type State[S any] struct {
 func (r *Run) StateOwner() string { return r.record.State.Owner }
 
 // OpenState gives the state of the object with the given UID. Any other object's state is
-// discarded, so a recreated object inherits nothing.
+// discarded, so a recreated object inherits nothing. One of a newer format is refused, and stays
+// on record as it is.
 func OpenState[S any](run *Run, uid string) (*State[S], error) {
 	state := &State[S]{owner: uid, run: run}
 	if stored := run.record.State; stored.Owner == uid && len(stored.Data) > 0 {
-		if err := json.Unmarshal(stored.Data, &state.Value); err != nil {
-			return nil, fmt.Errorf("read the stored state of %s: %w", run.Key, err)
+		var err error
+		if state.Value, err = format.Decode[S](format.Memory, "the record of "+run.Key.String(), stored.Data); err != nil {
+			return nil, err
 		}
 		state.Found = true
 	}
@@ -46,7 +49,7 @@ func (s *State[S]) Save(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.run.inv.Store.Save(ctx, s.run.Key, s.run.record.Lease, stored); err != nil {
+	if err := s.run.inv.Store.Save(ctx, s.run.Key, s.run.leaseForSave(), stored); err != nil {
 		return fmt.Errorf("save the state of %s: %w", s.run.Key, err)
 	}
 	s.run.record.State = stored
@@ -54,7 +57,7 @@ func (s *State[S]) Save(ctx context.Context) error {
 }
 
 func (s *State[S]) encode() (StoredState, error) {
-	data, err := json.Marshal(s.Value)
+	data, err := format.Encode(format.Memory, s.Value)
 	if err != nil {
 		return StoredState{}, fmt.Errorf("encode the state of %s: %w", s.run.Key, err)
 	}

@@ -1,7 +1,6 @@
 package job
 
 import (
-	"encoding/json"
 	"net/url"
 	"regexp"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 
 	"github.com/lullops/lull/internal/core"
+	"github.com/lullops/lull/internal/format"
 )
 
 // The topics of the services that announce changes to secrets. An object's namespace is its region.
@@ -65,12 +65,8 @@ func FoundBy(name string) func(selector string) bool {
 	}
 }
 
-// announcementFormat rises when an older release would misread a note.
-const announcementFormat = 1
-
 // Announcement says that a stage of a secret has moved to a version. It travels as a cause's note.
 type Announcement struct {
-	Format  int       `json:"format"`
 	Name    string    `json:"name"`
 	ARN     string    `json:"arn,omitempty"`
 	Stage   string    `json:"stage"`
@@ -80,15 +76,12 @@ type Announcement struct {
 
 // Note gives core.Change.Note.
 func (a Announcement) Note() string {
-	a.Format = announcementFormat
-	note, _ := json.Marshal(a) // Without a note the readers are still woken.
+	note, _ := format.Encode(format.Note, a) // Without a note the readers are still woken.
 	return string(note)
 }
 
 // ParseAnnouncement reads a note. One that is empty, or of a later release, announces no version.
-func ParseAnnouncement(note string) (a Announcement, ok bool) {
-	if json.Unmarshal([]byte(note), &a) != nil || a.Format != announcementFormat {
-		return Announcement{}, false
-	}
-	return a, true
+func ParseAnnouncement(note string) (Announcement, bool) {
+	a, err := format.Decode[Announcement](format.Note, "the note on a secret", []byte(note))
+	return a, err == nil
 }

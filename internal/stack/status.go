@@ -13,6 +13,7 @@ import (
 
 	api "github.com/lullops/lull/api/stack/v1alpha1"
 	"github.com/lullops/lull/internal/cluster"
+	"github.com/lullops/lull/internal/format"
 	"github.com/lullops/lull/internal/stack/engine"
 	"github.com/lullops/lull/internal/stack/rules"
 )
@@ -53,6 +54,9 @@ func (p *pass) report(ctx context.Context, failure error) error {
 func verdictOn(failure error) engine.Result {
 	if s, isStall := errors.AsType[stall](failure); isStall {
 		return engine.Result{State: engine.Stalled, Reason: s.reason, Message: s.Error()}
+	}
+	if errors.Is(failure, format.ErrNewer) {
+		return engine.Result{State: engine.Stalled, Reason: engine.ReasonNewerFormat, Message: failure.Error()}
 	}
 	return engine.Result{State: engine.Reconciling, Reason: engine.ReasonCallFailed, Message: fmt.Sprint(failure)}
 }

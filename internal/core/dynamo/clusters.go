@@ -20,17 +20,17 @@ func encodeCluster(cluster core.Cluster) (item, error) {
 	}
 	spec, err := json.Marshal(cluster)
 	it := clusterKey(cluster.Name)
-	it["format"], it["spec"] = number(format), text(string(spec))
+	it["format"], it["spec"] = currentFormat, text(string(spec))
 	return it, err
 }
 
 // PutCluster registers a cluster, or replaces its record.
 func (t *Table) PutCluster(ctx context.Context, cluster core.Cluster) error {
 	it, err := encodeCluster(cluster)
-	if err == nil {
-		_, err = t.client.PutItem(ctx, &dynamodb.PutItemInput{TableName: &t.name, Item: it})
+	if err != nil {
+		return err
 	}
-	return t.explain(err)
+	return t.replace(ctx, it)
 }
 
 // CreateCluster registers a cluster, unless its name has another record.
@@ -55,8 +55,7 @@ func (t *Table) CreateCluster(ctx context.Context, cluster core.Cluster) error {
 
 // DeleteCluster removes a cluster's record, and leaves those of its objects.
 func (t *Table) DeleteCluster(ctx context.Context, name string) error {
-	_, err := t.client.DeleteItem(ctx, &dynamodb.DeleteItemInput{TableName: &t.name, Key: clusterKey(name)})
-	return t.explain(err)
+	return t.remove(ctx, clusterKey(name))
 }
 
 // Clusters lists the registered clusters, each with its pauses.

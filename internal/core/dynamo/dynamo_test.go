@@ -137,7 +137,7 @@ func TestANewerFormatIsRefusedAndLeftAlone(t *testing.T) {
 		require.NoError(t, err)
 		return item
 	}
-	const message = "has format 2, and this release of lull reads up to 1: upgrade it"
+	const message = "has format 2, and this release reads up to 1: upgrade lull"
 
 	item := put("records/test/east", "team/Thing/a")
 	_, err := store.Acquire(t.Context(), key, claim)

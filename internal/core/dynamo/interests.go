@@ -57,7 +57,7 @@ func (s *Store) WriteInterests(ctx context.Context, put, drop []core.Interest) e
 			return err
 		}
 		it := s.interestKey(interest)
-		it["format"], it["reader"], it["subject"] = number(format), text(interest.Reader.String()), text(interest.Subject.String())
+		it["format"], it["reader"], it["subject"] = currentFormat, text(interest.Reader.String()), text(interest.Subject.String())
 		it["seen"], it["specOnly"] = text(string(seen)), flag(interest.SpecOnly)
 		requests = append(requests, types.WriteRequest{PutRequest: &types.PutRequest{Item: it}})
 	}

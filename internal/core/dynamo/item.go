@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,10 +12,14 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"github.com/lullops/lull/internal/core"
+	"github.com/lullops/lull/internal/format"
 )
 
-// format is the version of the items that this release writes, and the newest that it reads.
-const format = 1
+// currentFormat is the attribute "format" as this release writes it.
+var currentFormat = number(int64(format.Item.Version))
+
+// notNewer is the condition of a write that replaces or deletes an item.
+const notNewer = "(attribute_not_exists(#format) OR #format <= :format)"
 
 // causePrefix starts the name of each cause's attribute. Causes are attributes of their own so
 // that one update can add a cause to a record that may not exist.
@@ -60,10 +65,7 @@ func (it item) flag(name string) bool {
 }
 
 func (it item) checkFormat() error {
-	if found := it.number("format"); found > format {
-		return fmt.Errorf("item %s %s has format %d, and this release of lull reads up to %d: upgrade it", it.text("pk"), it.text("sk"), found, format)
-	}
-	return nil
+	return format.Item.Check("item "+it.text("pk")+" "+it.text("sk"), int(it.number("format")))
 }
 
 // queue is the partition of a cluster's records, in the table and in the index alike.
@@ -84,7 +86,7 @@ func (s *Store) encodeRecord(r core.Record) (item, error) {
 		return nil, err
 	}
 	maps.Copy(it, s.recordKey(r.Key))
-	it["format"] = number(format)
+	it["format"] = currentFormat
 	it["fence"], it["marks"], it["released"] = number(r.Lease.Fence), number(r.Marks), text(r.Lease.Token)
 	it["attempts"], it["lastError"] = number(int64(r.Attempts)), text(r.LastError)
 	it["owner"], it["state"] = text(r.State.Owner), text(string(r.State.Data))
@@ -105,9 +107,10 @@ func decodeRecord(key core.Key, it item) (core.Record, error) {
 		Prompt:    it.flag("prompt"),
 		Marks:     it.number("marks"),
 		Causes:    core.Causes{},
+		Touched:   slices.MaxFunc([]time.Time{it.instant("markedAt"), it.instant("releasedAt")}, time.Time.Compare),
 		Attempts:  int(it.number("attempts")),
 		LastError: it.text("lastError"),
-		Lease:     core.Lease{Token: it.text("token"), Fence: it.number("fence"), Until: it.instant("leaseUntil")},
+		Lease:     core.Lease{Token: it.text("token"), Fence: it.number("fence"), Until: it.instant("leaseUntil"), Saves: it.number("saves")},
 		Unsettled: int(it.number("unsettled")),
 		State:     core.StoredState{Owner: it.text("owner")},
 	}

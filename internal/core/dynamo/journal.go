@@ -66,7 +66,7 @@ func (s *Store) entryAction(key core.Key, entry core.Entry) types.TransactWriteI
 	if entry.Data == nil {
 		return types.TransactWriteItem{Delete: &types.Delete{TableName: &s.name, Key: it}}
 	}
-	it["format"], it["data"] = number(format), text(string(entry.Data))
+	it["format"], it["data"] = currentFormat, text(string(entry.Data))
 	return types.TransactWriteItem{Put: &types.Put{TableName: &s.name, Item: it}}
 }
 

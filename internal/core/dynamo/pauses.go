@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-
 	"github.com/lullops/lull/internal/core"
 )
 
@@ -37,13 +35,11 @@ func (t *Table) Pause(ctx context.Context, pause core.Pause) error {
 		return err
 	}
 	it := pauseKey(pause.Scope)
-	it["format"], it["pause"] = number(format), text(string(encoded))
-	_, err = t.client.PutItem(ctx, &dynamodb.PutItemInput{TableName: &t.name, Item: it})
-	return t.explain(err)
+	it["format"], it["pause"] = currentFormat, text(string(encoded))
+	return t.replace(ctx, it)
 }
 
 // Resume removes the pause of a scope. Those of wider and narrower scopes stay.
 func (t *Table) Resume(ctx context.Context, scope core.Scope) error {
-	_, err := t.client.DeleteItem(ctx, &dynamodb.DeleteItemInput{TableName: &t.name, Key: pauseKey(scope)})
-	return t.explain(err)
+	return t.remove(ctx, pauseKey(scope))
 }

@@ -60,14 +60,26 @@ func (s *Store) Mark(ctx context.Context, key core.Key, now time.Time, causes co
 			sets = append(sets, name+" = "+value)
 			u.names[name], u.values[value] = causePrefix+subject.String(), text(causes[subject])
 		}
-		u.expression = "SET " + strings.Join(sets, ", ") + " ADD #marks :one"
-		if _, _, err := s.update(ctx, key, u); err != nil {
+		if err := s.mark(ctx, key, u, strings.Join(sets, ", ")); err != nil {
 			return err
 		}
 		if subjects = subjects[len(some):]; len(subjects) == 0 {
 			return nil
 		}
 	}
+}
+
+// mark keeps in markedAt the latest time of any mark. An update cannot take a maximum, so a mark
+// that has been overtaken is made a second time, without it.
+func (s *Store) mark(ctx context.Context, key core.Key, u update, sets string) error {
+	u.expression = "SET " + sets + ", #markedAt = :now ADD #marks :one"
+	u.condition = "attribute_not_exists(#markedAt) OR #markedAt <= :now"
+	_, overtaken, err := s.update(ctx, key, u)
+	if overtaken {
+		u.expression, u.condition = "SET "+sets+" ADD #marks :one", ""
+		_, _, err = s.update(ctx, key, u)
+	}
+	return err
 }
 
 // Acquire implements core.Store.
@@ -77,12 +89,11 @@ func (s *Store) Acquire(ctx context.Context, key core.Key, claim core.Claim) (co
 		due = "(attribute_not_exists(#due) OR #due <= :now)"
 	}
 	it, _, err := s.update(ctx, key, update{
-		expression: "SET #token = :token, #leaseUntil = :until, #format = :format ADD #fence :one, #unsettled :one, #marks :zero",
-		condition: due + " AND (attribute_not_exists(#leaseUntil) OR #leaseUntil < :now)" +
-			" AND (attribute_not_exists(#format) OR #format <= :format)",
+		expression: "SET #token = :token, #leaseUntil = :until, #format = :format REMOVE #saves ADD #fence :one, #unsettled :one, #marks :zero",
+		condition:  due + " AND (attribute_not_exists(#leaseUntil) OR #leaseUntil < :now) AND " + notNewer,
 		values: item{
 			":token": text(claim.Token), ":now": instant(claim.Now), ":until": instant(claim.Until),
-			":format": number(format), ":one": number(1), ":zero": number(0),
+			":format": currentFormat, ":one": number(1), ":zero": number(0),
 		},
 		returns: types.ReturnValueAllNew,
 	})
@@ -99,12 +110,20 @@ func (s *Store) Acquire(ctx context.Context, key core.Key, claim core.Claim) (co
 
 // Renew implements core.Store.
 func (s *Store) Renew(ctx context.Context, key core.Key, lease core.Lease) error {
-	return s.updateHeld(ctx, key, lease, "SET #leaseUntil = :until", item{":until": instant(lease.Until)})
+	return s.advance(ctx, key, lease, update{
+		expression: "SET #leaseUntil = :until",
+		condition:  "#leaseUntil <= :until",
+		values:     item{":until": instant(lease.Until)},
+	})
 }
 
 // Save implements core.Store.
 func (s *Store) Save(ctx context.Context, key core.Key, lease core.Lease, state core.StoredState) error {
-	return s.updateHeld(ctx, key, lease, "SET #owner = :owner, #state = :state", item{":owner": text(state.Owner), ":state": text(string(state.Data))})
+	return s.advance(ctx, key, lease, update{
+		expression: "SET #owner = :owner, #state = :state, #saves = :saves",
+		condition:  "(attribute_not_exists(#saves) OR #saves <= :saves)",
+		values:     item{":owner": text(state.Owner), ":state": text(string(state.Data)), ":saves": number(lease.Saves)},
+	})
 }
 
 // Release implements core.Store.
@@ -113,6 +132,7 @@ func (s *Store) Release(ctx context.Context, record core.Record, now time.Time) 
 	if err != nil {
 		return false, err
 	}
+	it["releasedAt"] = instant(now)
 	_, err = s.client.PutItem(ctx, &dynamodb.PutItemInput{
 		TableName:                           &s.name,
 		Item:                                it,
@@ -136,8 +156,8 @@ func (s *Store) Release(ctx context.Context, record core.Record, now time.Time) 
 func (s *Store) releaseMarked(ctx context.Context, record core.Record, released item, now time.Time) error {
 	u := update{condition: held, values: leaseValues(record.Lease)}
 	u.values[":now"] = instant(now)
-	sets := []string{"#due = :now"}
-	removes := "#token, #leaseUntil, #unsettled"
+	sets := []string{"#due = :now", "#releasedAt = :now"}
+	removes := "#token, #leaseUntil, #saves, #unsettled"
 	for _, name := range []string{"released", "attempts", "lastError", "owner", "state", "interests", "standing", "attention"} {
 		if released[name] == nil {
 			removes += ", #" + name
@@ -183,10 +203,13 @@ func (s *Store) Retire(ctx context.Context, record core.Record) (marked bool, er
 	}
 }
 
-func (s *Store) updateHeld(ctx context.Context, key core.Key, lease core.Lease, expression string, values item) error {
-	maps.Copy(values, leaseValues(lease))
-	_, refused, err := s.update(ctx, key, update{expression: expression, condition: held, values: values})
-	if refused {
+// advance makes an update under a lease. If only its own condition fails, the holder's later
+// write has overtaken it, and there is nothing left to do.
+func (s *Store) advance(ctx context.Context, key core.Key, lease core.Lease, u update) error {
+	u.condition = held + " AND " + u.condition
+	maps.Copy(u.values, leaseValues(lease))
+	current, refused, err := s.update(ctx, key, u)
+	if refused && (current.text("token") != lease.Token || current.number("fence") != lease.Fence) {
 		return core.ErrLeaseLost
 	}
 	return err

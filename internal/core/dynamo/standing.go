@@ -42,8 +42,8 @@ func (s *Store) SwapStanding(ctx context.Context, key core.Key, old, standing co
 	}
 	u := update{
 		expression: "SET #standing = :new REMOVE #attention",
-		condition:  "#standing = :old",
-		values:     item{":old": before["standing"], ":new": after["standing"]},
+		condition:  "#standing = :old AND " + notNewer,
+		values:     item{":old": before["standing"], ":new": after["standing"], ":format": currentFormat},
 	}
 	if attention := after["attention"]; attention != nil {
 		u.expression, u.values[":attention"] = "SET #standing = :new, #attention = :attention", attention

@@ -1,5 +1,5 @@
 // Package dynamo keeps lull's clusters, records, journals and interests in one DynamoDB table.
-// docs/architecture.md describes the items.
+// docs/formats.md describes the items.
 package dynamo
 
 import (

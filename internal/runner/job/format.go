@@ -6,12 +6,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/lullops/lull/internal/format"
 	"github.com/lullops/lull/internal/runner/blob"
 )
-
-// version rises with any change that an older reader must not ignore, such as
-// a new field of Job.
-const version = 1
 
 // ErrMalformed means that an object is no document of any release.
 var ErrMalformed = errors.New("it is not a document of lull's")
@@ -22,35 +19,34 @@ type Format struct {
 }
 
 // Current returns the format that this release writes.
-func Current() Format { return Format{Version: version} }
+func Current() Format { return Format{Version: format.Document.Version} }
 
 // Check refuses a document that this release cannot read.
 func (f Format) Check() error {
-	switch {
-	case f.Version < 1:
+	if f.Version < 1 { // Every release has written one, and a module can write anything.
 		return fmt.Errorf("%w: it has no format version", ErrMalformed)
-	case f.Version > version:
-		return fmt.Errorf("it has format %d and this release reads up to %d: deploy the same release of plan and runner", f.Version, version)
 	}
-	return nil
+	return format.Document.Check("it", f.Version)
 }
 
 type document interface{ Check() error }
 
 // Read loads a document and checks its format.
 func Read[T document](ctx context.Context, store blob.Store, key string) (T, error) {
-	var doc T
+	var zero T
 	object, err := store.Get(ctx, key, MaxDocument)
 	if err != nil {
-		return doc, err
+		return zero, err
 	}
-	// A newer format may not decode, and is still named as the cause.
-	broken := json.Unmarshal(object.Data, &doc)
+	doc, err := format.Decode[T](format.Document, key, object.Data)
+	if errors.Is(err, format.ErrNewer) {
+		return zero, err
+	}
+	if err != nil { // The parser's error could quote a secret.
+		return zero, fmt.Errorf("read %s: %w", key, ErrMalformed)
+	}
 	if err := doc.Check(); err != nil {
-		return doc, fmt.Errorf("read %s: %w", key, err)
-	}
-	if broken != nil {
-		return doc, fmt.Errorf("read %s: %w", key, ErrMalformed)
+		return zero, fmt.Errorf("read %s: %w", key, err)
 	}
 	return doc, nil
 }

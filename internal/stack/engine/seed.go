@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 )
@@ -82,11 +81,12 @@ func entriesOf(found []Found) (map[string]Entry, error) {
 
 func (f Found) check() error {
 	const maxText = 256
-	switch tag := f.Tag; {
-	case tag.Version > Version:
-		return refuse(ReasonNewerFormat, "the marks on %s have format %d, and this release reads up to %d: upgrade lull", f.Identity, tag.Version, Version)
-	case f.ID == "" || tag.Token == "" || len(tag.Token)+len(tag.Hash) > maxText || !validName.MatchString(tag.Node) ||
-		len(tag.Dependencies) > MaxDependencies || triggerBytes(tag.Triggers) > MaxTriggerBytes:
+	tag := f.Tag
+	if err := checkTag(f.Identity, &tag); err != nil {
+		return err
+	}
+	if f.ID == "" || tag.Token == "" || len(tag.Token)+len(tag.Hash) > maxText || !validName.MatchString(tag.Node) ||
+		len(tag.Dependencies) > MaxDependencies || triggerBytes(tag.Triggers) > MaxTriggerBytes {
 		return refuse(ReasonOwnershipConflict, "the marks on %s were not written by lull: remove them", f.Identity)
 	}
 	return nil
@@ -121,14 +121,4 @@ func (j *journal) replaceAll(ctx context.Context, entries map[string]Entry) erro
 func orderOf(entries map[string]Entry) []string {
 	order, _ := dependenciesFirst(slices.Sorted(maps.Keys(entries)), func(name string) []string { return entries[name].Dependencies })
 	return order
-}
-
-func checkVersions(entries map[string]Entry) error {
-	for name, entry := range entries {
-		if entry.Version > Version {
-			return &Refusal{Reason: ReasonNewerFormat, Cure: CureElsewhere, Message: fmt.Sprintf(
-				"the record of node %s has format %d, and this release reads up to %d: upgrade lull", name, entry.Version, Version)}
-		}
-	}
-	return nil
 }

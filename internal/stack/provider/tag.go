@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/lullops/lull/internal/cluster"
+	"github.com/lullops/lull/internal/format"
 	"github.com/lullops/lull/internal/stack/engine"
 	"github.com/lullops/lull/internal/stack/rules"
 )
@@ -47,19 +49,29 @@ func (p *Provider) tagged(m manifest, tag string) manifest {
 }
 
 func (p *Provider) tagOf(m manifest) *engine.Tag {
-	var tag engine.Tag
-	if annotations := m.GetAnnotations(); annotations[annotationOwner] != p.owner(m) || json.Unmarshal([]byte(annotations[annotationTag]), &tag) != nil {
+	if m.GetAnnotations()[annotationOwner] != p.owner(m) {
 		return nil
 	}
-	return &tag
+	return decodeTag(m)
+}
+
+// decodeTag gives nil if there is no tag. Of a newer one it gives only the version, which the
+// engine refuses.
+func decodeTag(m manifest) *engine.Tag {
+	text := []byte(m.GetAnnotations()[annotationTag])
+	switch tag, err := format.Decode[engine.Tag](format.Entry, "the tag", text); {
+	case errors.Is(err, format.ErrNewer):
+		return &engine.Tag{Version: format.Entry.VersionOf(text)}
+	case err != nil:
+		return nil
+	default:
+		return &tag
+	}
 }
 
 // ClaimedTag is what an object's tag says, whichever Stack wrote it. It is zero if there is none.
-func ClaimedTag(m *unstructured.Unstructured) (tag engine.Tag) {
-	if json.Unmarshal([]byte(m.GetAnnotations()[annotationTag]), &tag) != nil {
-		return engine.Tag{}
-	}
-	return tag
+func ClaimedTag(m *unstructured.Unstructured) engine.Tag {
+	return *cmp.Or(decodeTag(m), &engine.Tag{})
 }
 
 // marksPatch is a merge patch, in which nil removes a key.
