@@ -1,6 +1,7 @@
 package core
 
 import (
+	"container/heap"
 	"slices"
 	"sync"
 	"time"
@@ -14,16 +15,6 @@ type slot struct {
 
 func (s slot) merge(other slot) slot {
 	return slot{at: earliest(s.at, other.at), stay: s.stay || other.stay}
-}
-
-// alarmGrain gathers the slots that are in no hurry, since each alarm goes through them all.
-const alarmGrain = 250 * time.Millisecond
-
-func (s slot) alarm() time.Time {
-	if s.stay {
-		return s.at
-	}
-	return s.at.Add(alarmGrain - 1).Truncate(alarmGrain)
 }
 
 // agenda is what one invocation means to work on. It is only a plan: all that is on it is also
@@ -41,7 +32,7 @@ type agenda struct {
 	// for when its run ends. handed holds those given to copies.
 	queued, running, handed map[Key]bool
 	later                   map[Key]slot
-	nextSlot                time.Time
+	reminders               reminders
 	busy, done, dropped     int
 	openFeeds               int
 }
@@ -102,8 +93,8 @@ func (a *agenda) plan(key Key, s slot) {
 	}
 	if a.running[key] || s.at.After(time.Now()) {
 		a.later[key] = s
-		if alarm := s.alarm(); !a.running[key] && (a.nextSlot.IsZero() || alarm.Before(a.nextSlot)) {
-			a.nextSlot = alarm
+		if !a.running[key] {
+			heap.Push(&a.reminders, reminder{key: key, at: s.at})
 		}
 		return
 	}
@@ -131,16 +122,7 @@ func (a *agenda) lane(cluster string) *lane {
 func (a *agenda) take(now, stayUntil time.Time) (keys []Key, next time.Time) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if !a.nextSlot.IsZero() && !a.nextSlot.After(now) {
-		a.nextSlot = time.Time{}
-		for key, s := range a.later {
-			if s.at.After(stayUntil) && !s.at.After(now) && !key.isFeed() && a.openFeeds == 0 {
-				delete(a.later, key)
-				continue
-			}
-			a.plan(key, s)
-		}
-	}
+	next = a.ripen(now, stayUntil)
 	keys, a.feeds = a.feeds, nil // Feeds mostly wait, so they take no worker.
 	a.openFeeds += len(keys)
 	for {
@@ -158,7 +140,26 @@ func (a *agenda) take(now, stayUntil time.Time) (keys []Key, next time.Time) {
 		delete(a.queued, key)
 		a.running[key] = true
 	}
-	return keys, a.nextSlot
+	return keys, next
+}
+
+// ripen queues the records whose slots have come, and returns the time of the next reminder.
+func (a *agenda) ripen(now, stayUntil time.Time) (next time.Time) {
+	for len(a.reminders) > 0 {
+		first := a.reminders[0]
+		if first.at.After(now) {
+			return first.at
+		}
+		heap.Pop(&a.reminders)
+		switch s, planned := a.later[first.key]; {
+		case !planned || s.at.After(now): // The reminder is of a slot that has been replaced.
+		case s.at.After(stayUntil) && !first.key.isFeed() && a.openFeeds == 0:
+			delete(a.later, first.key)
+		default:
+			a.plan(first.key, s)
+		}
+	}
+	return time.Time{}
 }
 
 func (a *agenda) mayStart(l *lane) bool {

@@ -27,6 +27,10 @@ type outcome struct {
 
 // hold calls a reconciler under its lease and writes back the answer.
 func (inv *invocation) hold(ctx context.Context, run *Run, reconciler Reconciler) outcome {
+	leased, stopRenewing := inv.keepLease(ctx, run.Key, run.record.Lease)
+	defer stopRenewing()
+	run.leaseOver = leased.Done()
+
 	inv.mu.Lock()
 	inv.running[run.Key] = run
 	inv.mu.Unlock()
@@ -36,8 +40,6 @@ func (inv *invocation) hold(ctx context.Context, run *Run, reconciler Reconciler
 		inv.mu.Unlock()
 	}()
 
-	leased, stopRenewing := inv.keepLease(ctx, run.Key, run.record.Lease)
-	defer stopRenewing()
 	working, cancel := context.WithDeadlineCause(leased, inv.times.cancel, errOutOfTime)
 	defer cancel()
 

@@ -7,18 +7,18 @@ import (
 
 // interestWriter joins the writes of concurrent runs: whatever arrives while one write is in
 // flight goes out together in the next. A lone run never waits, and a busy invocation fills
-// the store's batches.
+// the store's batches. It waits on channels, since a wait for a mutex stops a test's fake clock.
 type interestWriter struct {
 	store Store
 
-	flight sync.Mutex
-	mu     sync.Mutex
-	open   *interestBatch
+	mu sync.Mutex
+	// open is the batch that can still be joined, and last the newest, which may be in flight.
+	open, last *interestBatch
 }
 
 type interestBatch struct {
 	put, drop []Interest
-	send      sync.Once
+	done      chan struct{}
 	err       error
 }
 
@@ -30,21 +30,30 @@ func (w *interestWriter) write(ctx context.Context, put, drop []Interest) error 
 		return err
 	}
 	w.mu.Lock()
-	if w.open == nil {
-		w.open = &interestBatch{}
+	previous, sends := w.last, w.open == nil
+	if sends {
+		w.open = &interestBatch{done: make(chan struct{})}
+		w.last = w.open
 	}
 	batch := w.open
 	batch.put, batch.drop = append(batch.put, put...), append(batch.drop, drop...)
 	w.mu.Unlock()
 
-	batch.send.Do(func() {
-		w.flight.Lock()
-		defer w.flight.Unlock()
-		w.mu.Lock()
-		w.open = nil
-		w.mu.Unlock()
-		// The batch is everybody's, so one sender's lost lease must not cancel it.
-		batch.err = w.store.WriteInterests(context.WithoutCancel(ctx), batch.put, batch.drop)
-	})
+	if sends {
+		w.send(ctx, batch, previous)
+	}
+	<-batch.done
 	return batch.err
+}
+
+func (w *interestWriter) send(ctx context.Context, batch, previous *interestBatch) {
+	defer close(batch.done)
+	if previous != nil {
+		<-previous.done
+	}
+	w.mu.Lock()
+	w.open = nil
+	w.mu.Unlock()
+	// The batch is everybody's, so one sender's lost lease must not cancel it.
+	batch.err = w.store.WriteInterests(context.WithoutCancel(ctx), batch.put, batch.drop)
 }

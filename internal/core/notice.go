@@ -6,12 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 )
-
-// concurrentMarks keeps a burst of marks from crowding out the runs that they start.
-const concurrentMarks = 16
 
 // notice turns the event into due records on the agenda.
 func (inv *invocation) notice(ctx context.Context) error {
@@ -94,28 +89,6 @@ func addCause(marks map[Key]Causes, interest Interest, note string) {
 		marks[interest.Reader] = Causes{}
 	}
 	marks[interest.Reader][interest.Subject] = note
-}
-
-// mark makes records due, durably, and puts each on the agenda. All get the same due time, so
-// that one read of a changed secret serves them all.
-func (inv *invocation) mark(ctx context.Context, marks map[Key]Causes) error {
-	now := time.Now()
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(concurrentMarks)
-	for key, causes := range marks {
-		if inv.refusal(key) != nil {
-			continue
-		}
-		group.Go(func() error {
-			if err := inv.Store.Mark(ctx, key, now, causes); err != nil {
-				return fmt.Errorf("mark %s: %w", key, err)
-			}
-			inv.summary.update(func(s *Summary) { s.Marked++ })
-			inv.agenda.add(key)
-			return nil
-		})
-	}
-	return group.Wait()
 }
 
 // look puts a cluster's due records on the agenda, with those that fall due within the horizon.

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -34,7 +35,7 @@ type Run struct {
 	Recovered bool
 	// Halted is set in a run that must start nothing new. See Settler.
 	Halted bool
-	// Due is when the record became due. A shared read that began later is fresh enough.
+	// Due is when the record became due, or was last marked or released. A shared read that began later is fresh enough.
 	Due time.Time
 	Log *slog.Logger
 
@@ -42,6 +43,9 @@ type Run struct {
 	record Record
 	// encodeState is set once the reconciler has opened its state.
 	encodeState func() (StoredState, error)
+	saves       atomic.Int64
+	// leaseOver is closed once the record may have passed to another holder.
+	leaseOver <-chan struct{}
 	// marked is closed when the record is known to have been marked during this lease.
 	marked     chan struct{}
 	markedOnce sync.Once
@@ -62,7 +66,7 @@ func newRun(inv *invocation, record Record) *Run {
 		Cluster:    inv.clusters[record.Key.Cluster],
 		Attempts:   record.Attempts,
 		Recovered:  record.Unsettled > 1,
-		Due:        record.Due,
+		Due:        latest(record.Due, record.Touched),
 		Log:        inv.Log.With("key", record.Key.String()),
 		inv:        inv,
 		record:     record,
@@ -100,6 +104,12 @@ func (r *Run) Count(name string) { r.inv.summary.count(name) }
 
 // Warn puts a message for the operator in the invocation's summary, once.
 func (r *Run) Warn(message string) { r.inv.summary.warn(message) }
+
+func (r *Run) leaseForSave() Lease {
+	lease := r.record.Lease
+	lease.Saves = r.saves.Add(1)
+	return lease
+}
 
 func (r *Run) signalMarked() { r.markedOnce.Do(func() { close(r.marked) }) }
 

@@ -22,9 +22,9 @@ type Store interface {
 
 	// Acquire leases a due record, or fails with an *UnavailableError.
 	Acquire(ctx context.Context, key Key, claim Claim) (Record, error)
-	// Renew extends a lease to lease.Until.
+	// Renew extends a lease to lease.Until. It never shortens one, as a renewal that lands late would.
 	Renew(ctx context.Context, key Key, lease Lease) error
-	// Save stores the reconciler's state.
+	// Save stores the reconciler's state, unless a save with a higher lease.Saves has landed first.
 	Save(ctx context.Context, key Key, lease Lease, state StoredState) error
 	// Release ends record.Lease and stores the record. If it has been marked since it was
 	// acquired, it stays due as of now, keeps its causes, and marked is true.
@@ -60,6 +60,8 @@ type Record struct {
 	// Marks counts the marks ever made, so that a holder can tell of one during its lease.
 	Marks  int64
 	Causes Causes
+	// Touched is the latest time of any mark or release. Unlike Due, a mark that lands late does not move it back.
+	Touched time.Time
 	// Attempts counts the failures since the last success, and LastError describes the last.
 	Attempts  int
 	LastError string
@@ -94,6 +96,8 @@ type Lease struct {
 	Token string
 	Fence int64
 	Until time.Time
+	// Saves numbers the saves under the lease. An attempt that timed out may land after the next save.
+	Saves int64
 }
 
 // Claim asks for a lease.

@@ -150,8 +150,13 @@ func (r *Run) hear(subject Subject, change Change) (settled bool) {
 	if r.finished {
 		return !r.isNews(subject, change)
 	}
-	r.heard[heardKey{subject, change.Object}] = change
-	return true
+	select {
+	case <-r.leaseOver: // A successor may have read the object and released the record already.
+		return false
+	default:
+		r.heard[heardKey{subject, change.Object}] = change
+		return true
+	}
 }
 
 // finish ends the run's reading and returns what it heard but did not see.

@@ -1,7 +1,6 @@
 package dynamo_test
 
 import (
-	"encoding/json"
 	"net/http"
 	"testing"
 	"time"
@@ -89,11 +88,7 @@ func TestAWriteWhoseReplyIsLostStillSucceeds(t *testing.T) {
 
 func TestUnprocessedItemsAreSentAgain(t *testing.T) {
 	env, store := open(t)
-	env.Hook(proxy.Match{Operation: "BatchWriteItem"}, proxy.Once(func(call proxy.Call, _ proxy.Forward) (*http.Response, error) {
-		var request struct{ RequestItems json.RawMessage }
-		assert.NoError(t, json.Unmarshal(call.Body, &request))
-		return proxy.ReplyJSON(http.StatusOK, map[string]any{"UnprocessedItems": request.RequestItems})
-	}))
+	env.Hook(proxy.Match{Operation: "BatchWriteItem"}, proxy.Once(proxy.LeaveUnprocessed))
 	require.NoError(t, store.WriteInterests(t.Context(), []core.Interest{interest}, nil))
 	found, err := store.Interests(t.Context(), interest.Subject.Topic, nil)
 	require.NoError(t, err)
@@ -103,9 +98,7 @@ func TestUnprocessedItemsAreSentAgain(t *testing.T) {
 func TestAnEmptyPageIsNotTheEnd(t *testing.T) {
 	env, store := open(t)
 	require.NoError(t, store.WriteInterests(t.Context(), []core.Interest{interest}, nil))
-	env.Hook(proxy.Match{Operation: "Query"}, proxy.Once(func(proxy.Call, proxy.Forward) (*http.Response, error) {
-		return proxy.Reply(http.StatusOK, "application/json", `{"Items":[],"LastEvaluatedKey":{"pk":{"S":"interests/test//s3"},"sk":{"S":"?"}}}`), nil
-	}))
+	env.Hook(proxy.Match{Operation: "Query"}, proxy.EmptyFirstPage)
 	found, err := store.Interests(t.Context(), interest.Subject.Topic, nil)
 	require.NoError(t, err)
 	assert.Equal(t, []core.Interest{interest}, found)

@@ -74,7 +74,7 @@ func (s *Store) Mark(_ context.Context, key core.Key, now time.Time, causes core
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r := s.get(key)
-	r.Due = now
+	r.Due, r.Touched = now, latest(r.Touched, now)
 	r.Marks++
 	maps.Copy(r.Causes, causes)
 	s.records[key] = r
@@ -101,7 +101,7 @@ func (s *Store) Acquire(_ context.Context, key core.Key, claim core.Claim) (core
 // Renew implements core.Store.
 func (s *Store) Renew(_ context.Context, key core.Key, lease core.Lease) error {
 	return s.held(key, lease, func(r core.Record) {
-		r.Lease.Until = lease.Until
+		r.Lease.Until = latest(r.Lease.Until, lease.Until)
 		s.records[key] = r
 	})
 }
@@ -109,8 +109,10 @@ func (s *Store) Renew(_ context.Context, key core.Key, lease core.Lease) error {
 // Save implements core.Store.
 func (s *Store) Save(_ context.Context, key core.Key, lease core.Lease, state core.StoredState) error {
 	return s.held(key, lease, func(r core.Record) {
-		r.State = state
-		s.records[key] = r
+		if lease.Saves >= r.Lease.Saves {
+			r.State, r.Lease.Saves = state, lease.Saves
+			s.records[key] = r
+		}
 	})
 }
 
@@ -119,8 +121,10 @@ func (s *Store) Release(_ context.Context, record core.Record, now time.Time) (m
 	err = s.held(record.Key, record.Lease, func(current core.Record) {
 		causes := core.Causes{}
 		maps.Copy(causes, record.Causes)
+		record.Touched = now
 		if marked = current.Marks != record.Marks; marked {
 			maps.Copy(causes, current.Causes)
+			record.Touched = latest(current.Touched, now)
 			record.Due, record.Prompt, record.Marks = now, current.Prompt, current.Marks
 		}
 		record.Causes, record.Lease, record.Unsettled = causes, core.Lease{Fence: record.Lease.Fence}, 0
@@ -149,6 +153,8 @@ func (s *Store) held(key core.Key, lease core.Lease, write func(current core.Rec
 	write(current)
 	return nil
 }
+
+func latest(a, b time.Time) time.Time { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }
 
 // WriteInterests implements core.Store.
 func (s *Store) WriteInterests(_ context.Context, put, drop []core.Interest) error {

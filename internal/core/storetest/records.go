@@ -87,7 +87,7 @@ func releaseStores(t *testing.T, s store) {
 	record.State, record.Causes = state, core.Causes{subject("a|b%"): "note"}
 	record.Interests = map[core.Subject]string{subject("a|b%"): "digest"}
 	assert.False(t, s.release(record, epoch))
-	record.Lease, record.Unsettled = core.Lease{Fence: record.Lease.Fence}, 0
+	record.Lease, record.Unsettled, record.Touched = core.Lease{Fence: record.Lease.Fence}, 0, epoch
 	assert.Equal(t, record, s.get())
 
 	record = s.acquire("second", record.Due)
@@ -142,4 +142,34 @@ func manyCauses(t *testing.T, s store) {
 	}
 	s.mark(key, epoch, causes)
 	assert.Equal(t, causes, s.get().Causes)
+}
+
+func lateWritesUndoNothing(t *testing.T, s store) {
+	s.mark(key, epoch, nil)
+	record := s.acquire("first", epoch)
+	older, newer := record.Lease, record.Lease
+	older.Saves, newer.Saves, newer.Until = 1, 2, older.Until.Add(lease)
+	require.NoError(t, s.Save(t.Context(), key, newer, state))
+	require.NoError(t, s.Renew(t.Context(), key, newer))
+	require.NoError(t, s.Save(t.Context(), key, older, core.StoredState{Owner: "uid", Data: []byte("0")}))
+	require.NoError(t, s.Renew(t.Context(), key, older))
+	assert.Equal(t, state, s.get().State)
+	assert.Equal(t, newer, s.get().Lease)
+
+	now := newer.Until.Add(time.Second)
+	record = s.acquire("second", now)
+	record.Lease.Saves, record.State.Data = 1, []byte("2")
+	require.NoError(t, s.Save(t.Context(), key, record.Lease, record.State))
+	assert.Equal(t, record.State, s.get().State, "each lease numbers its own saves")
+
+	s.mark(key, now.Add(time.Second), nil)
+	s.mark(key, epoch, core.Causes{subject("late"): ""})
+	assert.True(t, s.release(record, now))
+	assert.Equal(t, now.Add(time.Second), s.get().Touched)
+	assert.Contains(t, s.get().Causes, subject("late"))
+
+	now = now.Add(time.Minute)
+	assert.False(t, s.release(s.acquire("third", now), now))
+	s.mark(key, epoch, nil)
+	assert.Equal(t, now, s.get().Touched)
 }

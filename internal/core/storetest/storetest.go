@@ -22,6 +22,7 @@ func Run(t *testing.T, open func(t *testing.T) core.Store) {
 		"a record is retired unless marked":           retire,
 		"due records are listed in order, by cluster": dueInOrder,
 		"a mark takes any number of causes":           manyCauses,
+		"a write that lands late undoes nothing":      lateWritesUndoNothing,
 		"a standing that needs attention is found":    standingIsFound,
 		"a standing is swapped only if unchanged":     standingIsSwapped,
 		"a journal's entries are stored and dropped":  entriesAreKept,
