@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"os/exec"
+	"sync/atomic"
 	"time"
 
 	"github.com/lullops/lull/internal/devstack/child"
@@ -57,6 +58,33 @@ func (s *Stack) command(tool string, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// server is one that serve has started.
+type server struct {
+	cmd     *exec.Cmd
+	ready   probe
+	process *child.Process
+	// halted says that its end is no failure.
+	halted atomic.Bool
+}
+
+func (s *Stack) halt(name string) {
+	stored, _ := s.servers.Load(name)
+	if running, found := stored.(*server); found {
+		running.halted.Store(true)
+		running.process.Kill()
+	}
+}
+
+// resume starts a halted server as it was started before.
+func (s *Stack) resume(ctx context.Context, name string) error {
+	stored, _ := s.servers.Load(name)
+	last, found := stored.(*server)
+	if !found || !last.halted.Load() {
+		return fmt.Errorf("%s has not been stopped", name)
+	}
+	return s.serve(ctx, name, &exec.Cmd{Path: last.cmd.Path, Args: last.cmd.Args, Env: last.cmd.Env, Dir: last.cmd.Dir}, last.ready)
+}
+
 // serve starts a server, and waits until its probe succeeds.
 func (s *Stack) serve(ctx context.Context, name string, cmd *exec.Cmd, ready probe) error {
 	process, err := child.StartLogged(cmd, s.dir.log(name))
@@ -64,11 +92,16 @@ func (s *Stack) serve(ctx context.Context, name string, cmd *exec.Cmd, ready pro
 		return fmt.Errorf("start %s: %w", name, err)
 	}
 	s.cleanup.add(process.Kill)
+	started := &server{cmd: cmd, ready: ready, process: process}
+	s.servers.Store(name, started)
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go func() {
 		ended := errors.Join(fmt.Errorf("%s has ended", name), process.Err())
 		cancel(ended)
+		if started.halted.Load() {
+			return
+		}
 		select {
 		case s.failed <- ended:
 		default:

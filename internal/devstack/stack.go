@@ -47,6 +47,8 @@ type Stack struct {
 	dir         *workDir
 	moto        *proxy.Moto
 	credentials *credentials
+	ports       ports
+	servers     sync.Map
 	failed      chan error
 	cleanup     cleanup
 }
@@ -73,16 +75,15 @@ func (s *Stack) start(ctx context.Context, options Options) (err error) {
 	if s.Tools, err = tools.Ensure(ctx, options.Progress); err != nil {
 		return err
 	}
-	ports, err := freePorts()
-	if err != nil {
+	if s.ports, err = freePorts(); err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	if !options.ClusterOnly {
-		group.Go(func() error { return s.startAWS(ctx, ports) })
+		group.Go(func() error { return s.startAWS(ctx, s.ports) })
 	}
 	if !options.AWSOnly {
-		group.Go(func() error { return s.startCluster(ctx, ports, options) })
+		group.Go(func() error { return s.startCluster(ctx, s.ports, options) })
 	}
 	return group.Wait()
 }
