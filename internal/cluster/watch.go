@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"sync"
 	"time"
 
@@ -30,6 +31,8 @@ type WatchOptions struct {
 	LabelSelector, FieldSelector string
 	// Whole asks for objects rather than their metadata.
 	Whole bool
+	// Lasts, if set, is after how many whole seconds the server is to end the watch.
+	Lasts time.Duration
 }
 
 // WatchEvent is one change, or a bookmark.
@@ -43,7 +46,7 @@ type Watch struct {
 	// Events is closed when the watch ends.
 	Events <-chan WatchEvent
 	// Quiet is how long the watch must be silent to count as having caught up. The API server has
-	// no way to say that it has finished replaying.
+	// no way to say that it has finished replaying. Silence proves nothing: for proof, see Replay.
 	Quiet time.Duration
 
 	cancel context.CancelFunc
@@ -61,6 +64,9 @@ func (c *Client) Watch(ctx context.Context, kind Kind, namespace string, options
 	}
 	request = request.Param("watch", "true").Param("allowWatchBookmarks", "true").Param("resourceVersion", options.From).
 		Param("labelSelector", options.LabelSelector).Param("fieldSelector", options.FieldSelector)
+	if options.Lasts > 0 {
+		request = request.Param("timeoutSeconds", strconv.Itoa(int(options.Lasts.Seconds())))
+	}
 	if !options.Whole {
 		request = request.SetHeader("Accept", AcceptMetadata("PartialObjectMetadata"))
 	}
