@@ -52,6 +52,12 @@ func (r *run[M]) create(ctx context.Context, n *Node, want Desired[M]) error {
 	if entry.Attempt != nil && entry.Attempt.Identity == want.Identity {
 		op.Token = entry.Attempt.Token
 	}
+	if r.Position != nil {
+		var err error
+		if op.Since, err = r.Position(ctx, want.Identity); err != nil {
+			return fmt.Errorf("prepare to create %s: %w", want.Identity, err)
+		}
+	}
 	if err := r.begin(ctx, n.Name, entry, op); err != nil {
 		return err
 	}
@@ -64,10 +70,17 @@ func (r *run[M]) create(ctx context.Context, n *Node, want Desired[M]) error {
 		return r.callFailed(ctx, n.Name, "create", want.Identity, err)
 	}
 	r.moved.Store(true)
-	if err := r.succeed(ctx, n.Name, recordOf(want.Identity, live.ID, tag)); err != nil {
+	if err := r.succeed(ctx, n.Name, op.made(live.ID, tag)); err != nil {
 		return err
 	}
 	return r.judge(ctx, n, live)
+}
+
+// made is the record of the object that a create has made.
+func (op *Operation) made(id string, tag Tag) *Record {
+	record := recordOf(op.Identity, id, tag)
+	record.Since = op.Since
+	return record
 }
 
 // nameTaken settles a create that found an object, which an earlier attempt may have made.
@@ -139,6 +152,12 @@ func (r *run[M]) read(ctx context.Context, id Identity) (*Object[M], error) {
 	object, err := r.Provider.Read(ctx, id)
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", id, err)
+	}
+	if object == nil {
+		return nil, nil
+	}
+	if err := checkTag(id, object.Tag); err != nil {
+		return nil, err
 	}
 	return object, nil
 }

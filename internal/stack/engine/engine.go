@@ -21,6 +21,9 @@ type Engine[M any] struct {
 	// MayRepeat, if set, is asked before an object that has vanished is created again from the same
 	// inputs. Its error holds the node back, and is classified like a Provider's.
 	MayRepeat func(id string) error
+	// Position, if set, is asked before each create. Its answer is kept as the Since of the operation
+	// and of the record, for finding out later what became of the object.
+	Position func(ctx context.Context, id Identity) (string, error)
 	// Concurrency is how many nodes may move at once. Up to 1, they move in the spec's order.
 	Concurrency int
 	// Now is the clock. It defaults to time.Now.

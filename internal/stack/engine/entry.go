@@ -3,10 +3,12 @@ package engine
 import (
 	"context"
 	"time"
+
+	"github.com/lullops/lull/internal/format"
 )
 
 // Version is the format of entries and tags. A newer one is refused.
-const Version = 1
+var Version = format.Entry.Version
 
 // Store keeps the entries, by node name. A commit is atomic, has at most 99 entries, may be
 // made from several goroutines, and fails once the lease is lost.
@@ -41,6 +43,8 @@ type Record struct {
 	PendingReplacement bool `json:"pendingReplacement,omitempty"`
 	// Expires is Object.Expires as last seen.
 	Expires bool `json:"expires,omitempty"`
+	// Since is that of the create.
+	Since string `json:"since,omitempty"`
 	// UnreadySince is when the wait began. It is kept only for a node with a timeout.
 	UnreadySince time.Time `json:"unreadySince,omitzero"`
 }
@@ -56,6 +60,8 @@ type Operation struct {
 	OldID string `json:"oldID,omitempty"`
 	// Token is what a create writes in the tag.
 	Token string `json:"token,omitempty"`
+	// Since is the Engine's Position before a create.
+	Since string `json:"since,omitempty"`
 	// Replacing says that the operation is part of a replacement.
 	Replacing bool      `json:"replacing,omitempty"`
 	Began     time.Time `json:"began"`

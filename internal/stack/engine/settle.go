@@ -38,7 +38,7 @@ func (r *run[M]) settle(ctx context.Context, name string) (*Object[M], error) {
 func (r *run[M]) settleCreate(ctx context.Context, name string, op *Operation, found *Object[M]) (*Object[M], error) {
 	if found != nil && !isForeign(found, op) {
 		// The tag, not the spec, says what the object was made from.
-		return found, r.succeed(ctx, name, recordOf(op.Identity, found.ID, *found.Tag))
+		return found, r.succeed(ctx, name, op.made(found.ID, *found.Tag))
 	}
 	if err := r.fail(ctx, name); err != nil || found == nil {
 		return nil, err
