@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/lullops/lull/internal/cluster/rewind"
 	"github.com/lullops/lull/internal/runner/blob"
 	"github.com/lullops/lull/internal/runner/job"
 )
@@ -17,6 +18,8 @@ const (
 	Adopted Caution = "adopted"
 	// Restored follows `lull state restore`.
 	Restored Caution = "restored"
+	// Rewound follows the sight of an object that is older than lull last saw it.
+	Rewound Caution = "rewound"
 	// Cancelled follows `lull cancel`.
 	Cancelled Caution = "cancelled"
 	// DestroyCancelled is Cancelled for a destroy, and alone holds up a deletion.
@@ -32,6 +35,8 @@ func (c Caution) Explain(deleting bool) string {
 		return "This is the first plan from a state that lull did not write"
 	case c == Restored:
 		return "The state was restored from an earlier version"
+	case c == Rewound:
+		return "The object has gone back to an earlier version, as when etcd is restored"
 	}
 	return "A run was cancelled"
 }
@@ -41,6 +46,22 @@ func (l *Ledger) beware(caution Caution) {
 	if l.Caution == "" || l.Caution == Adopted {
 		l.Caution = caution
 	}
+}
+
+// NoteProgress takes in the object as it has just been read or written.
+func (l *Ledger) NoteProgress(object rewind.Object) {
+	now := rewind.Of(object)
+	l.WentBack, l.Reached = l.WentBack || now.Before(l.Reached), now
+}
+
+// TakeWentBack reports, once, that the object has gone back in time, and sets a caution: its spec
+// may undo what was applied since. Call it while no run is open, since a run's end lifts a caution.
+func (l *Ledger) TakeWentBack() bool {
+	wentBack := l.WentBack
+	if l.WentBack = false; wentBack {
+		l.beware(Rewound)
+	}
+	return wentBack
 }
 
 // noteForeignState takes in a version that someone else wrote. seen is the one before, if any.

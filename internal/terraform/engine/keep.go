@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/lullops/lull/internal/cluster/rewind"
 	"github.com/lullops/lull/internal/runner/blob"
 	"github.com/lullops/lull/internal/runner/job"
 )
@@ -14,9 +15,10 @@ import (
 // memo is the part of a ledger whose loss could do harm.
 type memo struct {
 	job.Format
-	Seen    *Seen   `json:"seen,omitempty"`
-	Hold    *Hold   `json:"hold,omitempty"`
-	Caution Caution `json:"caution,omitempty"`
+	Seen    *Seen        `json:"seen,omitempty"`
+	Hold    *Hold        `json:"hold,omitempty"`
+	Caution Caution      `json:"caution,omitempty"`
+	Reached rewind.Point `json:"reached,omitzero"`
 }
 
 // preserve copies what outlives a run out of its prefix.
@@ -45,7 +47,8 @@ func (s *Session) preserve(ctx context.Context, run *Run, result job.Result) err
 	group.Go(func() error { return job.Write(inGroup, s.Store, s.Owner.historyKey(run.ID), entry) })
 	if inStep || run.Action == job.Apply {
 		group.Go(func() error {
-			return job.Write(inGroup, s.Store, s.Owner.keptKey(keptMemo), memo{Format: job.Current(), Seen: ledger.Seen, Hold: ledger.Hold, Caution: ledger.Caution})
+			guards := memo{Format: job.Current(), Seen: ledger.Seen, Hold: ledger.Hold, Caution: ledger.Caution, Reached: ledger.Reached}
+			return job.Write(inGroup, s.Store, s.Owner.keptKey(keptMemo), guards)
 		})
 	}
 	for from, to := range filesToKeep(run, inStep, keepsRequest) {
@@ -99,6 +102,7 @@ func (s *Session) Recover(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	s.Ledger.Seen, s.Ledger.Hold, s.Ledger.Caution = kept.Seen, kept.Hold, kept.Caution
+	s.Ledger.WentBack = s.Ledger.WentBack || s.Ledger.Reached != rewind.Point{} && s.Ledger.Reached.Before(kept.Reached)
 	return err == nil, err
 }
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"github.com/lullops/lull/internal/cluster/rewind"
 	"github.com/lullops/lull/internal/runner/job"
 )
 
@@ -22,6 +23,10 @@ type Ledger struct {
 	// Proposal is the change set that `lull approve` can approve. See Proposed.
 	Proposal *Proposal `json:"proposal,omitempty"`
 	Caution  Caution   `json:"caution,omitempty"`
+	// Reached is how far the object has come. WentBack is set from when it is found to be behind that
+	// until TakeWentBack.
+	Reached  rewind.Point `json:"reached,omitzero"`
+	WentBack bool         `json:"wentBack,omitempty"`
 	// Kept is the origin of the source and inputs that are kept for a destroy.
 	Kept *Origin `json:"kept,omitempty"`
 	// HasOutputs says that some run has left outputs.
