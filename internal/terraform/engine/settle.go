@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/lullops/lull/internal/runner/blob"
@@ -135,65 +134,6 @@ func (s *Session) reviseHold(ctx context.Context, run *Run, incomplete bool) err
 	}
 	s.Ledger.Hold = hold
 	return nil
-}
-
-// copyBack writes a run's last snapshot to the state of record, but only over
-// the content that the run started from. Otherwise both are kept. With an
-// external state, a snapshot is one that tofu failed to save, and is only kept.
-func (s *Session) copyBack(ctx context.Context, run *Run) error {
-	prefix := s.Owner.Prefix(run.ID)
-	snapshot, version, err := s.lastSnapshot(ctx, prefix)
-	if err != nil || snapshot == nil {
-		return err
-	}
-	started, err := job.Read[job.Job](ctx, s.Store, prefix+job.JobKey)
-	if err != nil {
-		return err
-	}
-	seen := &Seen{State: run.State, Version: version, Copy: s.Owner.archiveKey(run.ID)}
-	if err := s.Store.Put(ctx, seen.Copy, snapshot); err != nil || run.State.External {
-		return err
-	}
-
-	backend := s.Backend(run.State)
-	stored, current, err := identify(ctx, backend)
-	unreadable := errors.Is(err, ErrUnreadable)
-	switch {
-	case err != nil && !unreadable:
-		return err
-	case current == version:
-	case !unreadable && current.Digest == started.Inputs[job.InputState], unreadable && stored.Version == run.Overwrites:
-		journal := func(ctx context.Context) error {
-			run.Overwrites = stored.Version
-			return s.Save(ctx)
-		}
-		err := backend.Write(ctx, snapshot, stored.Version, journal)
-		if seen.Diverged = errors.Is(err, ErrBackendGone); err != nil && !seen.Diverged {
-			return fmt.Errorf("copy the state from %s to %s: %w", seen.Copy, run.State, err)
-		}
-	default:
-		seen.Diverged = true
-	}
-	s.Ledger.Seen = seen
-	return nil
-}
-
-// lastSnapshot returns the newest state that a run uploaded, or nil.
-func (s *Session) lastSnapshot(ctx context.Context, prefix string) ([]byte, job.StateVersion, error) {
-	keys, err := s.Store.List(ctx, prefix+job.SnapshotDir)
-	if err != nil || len(keys) == 0 {
-		return nil, job.StateVersion{}, err
-	}
-	key := keys[len(keys)-1]
-	object, err := s.Store.Get(ctx, key, job.MaxState)
-	if err != nil {
-		return nil, job.StateVersion{}, err
-	}
-	version, err := job.IdentifyState(object.Data)
-	if err != nil {
-		return nil, version, fmt.Errorf("snapshot %s: %w; delete it to use the one before", key, err)
-	}
-	return object.Data, version, nil
 }
 
 func clip(text string, limit int) string {

@@ -117,8 +117,7 @@ func (s *Session) recordAndLaunch(ctx context.Context, run *Run, in inputs) erro
 func (s *Session) launch(ctx context.Context, run *Run, in inputs) error {
 	prefix := s.Owner.Prefix(run.ID)
 	if run.Action == job.Apply || !in.job.Module.Options.NoLock {
-		lock := Lock{ID: run.ID, Operation: string(run.Action), Who: lockOwner, Created: run.Recorded, Path: prefix}
-		if err := s.backend(run.State).Lock(ctx, lock); err != nil {
+		if err := s.backend(run.State).Lock(ctx, s.lockOf(run)); err != nil {
 			return err
 		}
 	}
@@ -138,6 +137,10 @@ func (s *Session) launch(ctx context.Context, run *Run, in inputs) error {
 		return fmt.Errorf("start the runner: %w", err)
 	}
 	return nil
+}
+
+func (s *Session) lockOf(run *Run) Lock {
+	return Lock{ID: run.ID, Operation: string(run.Action), Who: lockOwner, Created: run.Recorded, Path: s.Owner.Prefix(run.ID)}
 }
 
 // handOverState adds the state to a run's inputs, and keeps a copy of a version

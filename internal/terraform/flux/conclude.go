@@ -35,6 +35,9 @@ func (p *pass) conclude(ctx context.Context, run *engine.Run) {
 	default:
 		p.concludeFailure(run)
 	}
+	if seen := p.memory.Ledger.Seen; run.Action == job.Apply && seen != nil && seen.Diverged && p.object.DeletionTimestamp == nil {
+		p.memory.Requested = true // That plan is refused, so the object stalls now and not at its next interval.
+	}
 	switch hold := p.memory.Ledger.Hold; {
 	case hold != nil:
 		p.set(tofu.ConditionApply, no(ReasonApplyOutcomeUnknown, hold.Describe()))

@@ -101,7 +101,7 @@ func (b Backend) Lock(ctx context.Context, lock engine.Lock) error {
 	lease.Spec.HolderIdentity = &lock.ID
 	metav1.SetMetaDataAnnotation(&lease.ObjectMeta, lockInfo, string(info))
 	if _, err := write(ctx, b.Client, leases, lease, cluster.FieldManager); err != nil {
-		return fmt.Errorf("lock state %s: %w", b.Ref, err)
+		return fmt.Errorf("lock state %s: %w", b.Ref, markGone(err, lease.ResourceVersion == ""))
 	}
 	return nil
 }

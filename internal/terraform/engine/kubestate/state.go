@@ -1,12 +1,8 @@
 package kubestate
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 
@@ -19,11 +15,10 @@ import (
 	"github.com/lullops/lull/internal/terraform/engine"
 )
 
-const (
-	stateKey = "tfstate"
-	// chunkSize is where Terraform cuts the gzip stream, and all that a Secret holds.
-	chunkSize = corev1.MaxSecretSize
-)
+const stateKey = "tfstate"
+
+// chunkSize is where Terraform cuts the gzip stream, and all that a Secret holds. Only a test changes it.
+var chunkSize = corev1.MaxSecretSize
 
 // chunk reads the nth Secret of the state. The first is the state's own.
 func (b Backend) chunk(ctx context.Context, n int) (*corev1.Secret, error) {
@@ -60,7 +55,7 @@ func (b Backend) Read(ctx context.Context) (engine.Stored, error) {
 			stream = append(stream, secret.Data[stateKey]...)
 		}
 	}
-	if stored.Data, err = decompress(stream); err != nil {
+	if stored.Data, err = Join(stream); err != nil {
 		stored.Undecoded = stream
 		return stored, fmt.Errorf("%w: %w", engine.ErrUnreadable, err)
 	}
@@ -70,6 +65,16 @@ func (b Backend) Read(ctx context.Context) (engine.Stored, error) {
 // Write implements engine.Backend. The first Secret is written last, so that
 // its version still shows that an interrupted write did not finish.
 func (b Backend) Write(ctx context.Context, state []byte, over string, journal func(context.Context) error) error {
+	chunks, err := Split(state)
+	if err != nil {
+		return err
+	}
+	// Terraform writes the first Secret first. So if that is unchanged after the parts were read,
+	// they are no newer state's, and a write on their versions cannot damage one.
+	parts, err := b.readParts(ctx, len(chunks)-1)
+	if err != nil {
+		return err
+	}
 	head, err := b.chunk(ctx, 0)
 	if err != nil {
 		return err
@@ -77,39 +82,43 @@ func (b Backend) Write(ctx context.Context, state []byte, over string, journal f
 	if versionOf(head) != over {
 		return fmt.Errorf("state %s changed while it was being written", b.Ref)
 	}
-	stream, err := compress(state)
-	if err != nil {
-		return err
-	}
-	chunks := slices.Collect(slices.Chunk(stream, chunkSize))
-	if err := b.writeParts(ctx, chunks, journal); err != nil {
-		return err
-	}
-	hadParts := head != nil && len(head.Data[stateKey]) == chunkSize
-	if err := b.put(ctx, 0, head, chunks[0]); err != nil || !hadParts {
-		return err
-	}
-	return b.deleteParts(ctx, len(chunks))
-}
-
-func (b Backend) writeParts(ctx context.Context, chunks [][]byte, journal func(context.Context) error) error {
 	for n := 1; n < len(chunks); n++ {
-		part, err := b.chunk(ctx, n)
-		if err != nil {
-			return err
-		}
-		if part != nil && b.foreign(part) {
-			return fmt.Errorf("state %s needs the Secret %s, which holds another state; give that one another suffix", b.Ref, part.Name)
-		}
 		// Between the read and the write, the journal also proves the lease.
 		if err := journal(ctx); err != nil {
 			return err
 		}
-		if err := b.put(ctx, n, part, chunks[n]); err != nil {
+		if err := b.put(ctx, n, parts[n-1], chunks[n]); err != nil {
 			return err
 		}
 	}
-	return nil
+	surplus := parts[len(chunks)-1:]
+	if len(surplus) > 0 {
+		if err := journal(ctx); err != nil {
+			return err
+		}
+	}
+	if err := b.put(ctx, 0, head, chunks[0]); err != nil {
+		return err
+	}
+	return b.deleteParts(ctx, surplus)
+}
+
+// readParts returns the Secrets after the first: those that are needed, with nil for one that does
+// not exist, and then all that a larger state has left.
+func (b Backend) readParts(ctx context.Context, needed int) (parts []*corev1.Secret, err error) {
+	for n := 1; ; n++ {
+		part, err := b.chunk(ctx, n)
+		foreign := part != nil && b.foreign(part)
+		switch {
+		case err != nil:
+			return nil, err
+		case n > needed && (part == nil || foreign):
+			return parts, nil
+		case foreign:
+			return nil, fmt.Errorf("state %s needs the Secret %s, which holds another state; give that one another suffix", b.Ref, part.Name)
+		}
+		parts = append(parts, part)
+	}
 }
 
 // put writes a chunk over the Secret that was read, or creates it if that is nil.
@@ -128,23 +137,26 @@ func (b Backend) put(ctx context.Context, n int, secret *corev1.Secret, chunk []
 	data[stateKey], secret.Data = chunk, data
 
 	_, err := write(ctx, b.Client, cluster.Secrets, secret, cluster.FieldManager)
-	if apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) || secret.ResourceVersion == "" && apierrors.IsNotFound(err) {
+	return markGone(err, secret.ResourceVersion == "")
+}
+
+// markGone recognises the error of a write into a namespace that is being deleted, or has been.
+func markGone(err error, creating bool) error {
+	if apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) || creating && apierrors.IsNotFound(err) {
 		return fmt.Errorf("%w: %w", engine.ErrBackendGone, err)
 	}
 	return err
 }
 
-// deleteParts removes what a larger state left behind.
-func (b Backend) deleteParts(ctx context.Context, from int) error {
-	for n := from; ; n++ {
-		part, err := b.chunk(ctx, n)
-		if part == nil || b.foreign(part) {
-			return err
-		}
-		if err := b.Client.Delete(ctx, b.chunkRef(n), part.UID, part.ResourceVersion); err != nil {
+// deleteParts removes what a larger state left behind, which Terraform would take for part of this
+// one. It begins at the end, so that an interruption leaves no gap to hide the rest.
+func (b Backend) deleteParts(ctx context.Context, parts []*corev1.Secret) error {
+	for _, part := range slices.Backward(parts) {
+		if err := b.Client.Delete(ctx, cluster.Secrets.Named(part.Namespace, part.Name), part.UID, part.ResourceVersion); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
 // foreign reports whether a Secret only looks like a part, being the state of
@@ -166,25 +178,4 @@ func versionOf(secret *corev1.Secret) string {
 func (b Backend) Chunked(ctx context.Context) (bool, error) {
 	head, err := b.chunk(ctx, 0)
 	return head != nil && len(head.Data[stateKey]) == chunkSize, err
-}
-
-func compress(state []byte) ([]byte, error) {
-	var stream bytes.Buffer
-	zip := gzip.NewWriter(&stream)
-	_, err := zip.Write(state)
-	err = errors.Join(err, zip.Close())
-	return stream.Bytes(), err
-}
-
-func decompress(stream []byte) ([]byte, error) {
-	zip, err := gzip.NewReader(bytes.NewReader(stream))
-	if err != nil {
-		return nil, err
-	}
-	zip.Multistream(false) // Stale parts may follow the end.
-	state, err := io.ReadAll(io.LimitReader(zip, job.MaxState+1))
-	if err == nil && len(state) > job.MaxState {
-		err = fmt.Errorf("it is larger than %d MiB", job.MaxState>>20)
-	}
-	return state, err
 }
