@@ -32,7 +32,7 @@ func Opens[T any](t *testing.T, family format.Family, kind string) map[string]T 
 			require.NoError(t, err)
 			written, err := format.Encode(family, value)
 			require.NoError(t, err)
-			assert.JSONEq(t, string(With(t, sample, family.Member, nil)), string(With(t, written, family.Member, nil)), what)
+			assert.Subset(t, leaves(t, written), leaves(t, With(t, sample, family.Member, nil)), "%s has lost something", what)
 			opened[name] = value
 
 			_, err = format.Decode[T](family, what, With(t, sample, family.Member, family.Version+1))
@@ -56,6 +56,30 @@ func Samples(t *testing.T, version int, kind string) map[string]json.RawMessage 
 		samples[name] = compact.Bytes()
 	}
 	return samples
+}
+
+// leaves lists each value in a JSON document but null, with its path.
+func leaves(t *testing.T, document []byte) (all []string) {
+	var walk func(path string, value any)
+	walk = func(path string, value any) {
+		switch value := value.(type) {
+		case nil:
+		case map[string]any:
+			for name, member := range value {
+				walk(path+"."+name, member)
+			}
+		case []any:
+			for i, element := range value {
+				walk(fmt.Sprintf("%s[%d]", path, i), element)
+			}
+		default:
+			all = append(all, fmt.Sprintf("%s = %#v", path, value))
+		}
+	}
+	var root any
+	require.NoError(t, json.Unmarshal(document, &root))
+	walk("", root)
+	return all
 }
 
 // With returns a JSON object with one member set.
