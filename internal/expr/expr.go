@@ -23,31 +23,32 @@ const maxInserted = 3 << 20
 // Expand returns a copy of the template with its tags expanded. The keys of roots are the words
 // that a path may begin with. An error names the field and the tag, and quotes no value.
 func Expand(template, roots map[string]any) (map[string]any, error) {
-	return (&expansion{roots: roots}).object(template, "")
+	return (&expansion{roots: roots}).object(template, nil)
 }
 
 // ExpandStrict is Expand for values that arrive over time. A null, or an index past the end of a
 // list, is ErrNoMatch like any other missing value, and only a scalar may go into a longer string.
 func ExpandStrict(template, roots map[string]any) (map[string]any, error) {
-	return (&expansion{roots: roots, strict: true}).object(template, "")
+	return (&expansion{roots: roots, strict: true}).object(template, nil)
 }
 
 type expansion struct {
 	roots    map[string]any
 	strict   bool
 	inserted int
+	reach    reach
 }
 
-func (e *expansion) value(value any, field string) (any, error) {
+func (e *expansion) value(value any, at *field) (any, error) {
 	switch value := value.(type) {
 	case map[string]any:
-		return e.object(value, field+".")
+		return e.object(value, at)
 	case []any:
-		return e.list(value, field)
+		return e.list(value, at)
 	case string:
 		expanded, err := e.text(value)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", field, err)
+			return nil, fmt.Errorf("%s: %w", at, err)
 		}
 		return expanded, nil
 	default:
@@ -55,20 +56,20 @@ func (e *expansion) value(value any, field string) (any, error) {
 	}
 }
 
-func (e *expansion) object(object map[string]any, prefix string) (_ map[string]any, err error) {
+func (e *expansion) object(object map[string]any, at *field) (_ map[string]any, err error) {
 	expanded := make(map[string]any, len(object))
 	for _, key := range slices.Sorted(maps.Keys(object)) { // In order, so that the same fault is always the one reported.
-		if expanded[key], err = e.value(object[key], prefix+key); err != nil {
+		if expanded[key], err = e.value(object[key], at.member(key)); err != nil {
 			return nil, err
 		}
 	}
 	return expanded, nil
 }
 
-func (e *expansion) list(list []any, field string) (_ []any, err error) {
+func (e *expansion) list(list []any, at *field) (_ []any, err error) {
 	expanded := make([]any, len(list))
 	for i, item := range list {
-		if expanded[i], err = e.value(item, fmt.Sprintf("%s[%d]", field, i)); err != nil {
+		if expanded[i], err = e.value(item, at.item(i)); err != nil {
 			return nil, err
 		}
 	}
@@ -103,7 +104,7 @@ func (e *expansion) text(text string) (any, error) {
 
 // tag returns a tag's value, and that value as it reads inside a longer string.
 func (e *expansion) tag(path string) (value any, asText string, err error) {
-	if value, err = Find(e.roots, path); err != nil {
+	if value, err = find(e.roots, path, &e.reach); err != nil {
 		return nil, "", err
 	}
 	asText, isString := value.(string)
@@ -115,7 +116,7 @@ func (e *expansion) tag(path string) (value any, asText string, err error) {
 		asText = string(encoded)
 	}
 	if e.inserted += len(asText); e.inserted > maxInserted {
-		return nil, "", fmt.Errorf("with %s, the tags insert more than the limit of %d MiB", path, maxInserted>>20)
+		return nil, "", fmt.Errorf("with %s, the tags insert more than the limit of %d MiB: pass large values by the name of a ConfigMap or Secret", path, maxInserted>>20)
 	}
 	return value, asText, nil
 }

@@ -17,6 +17,9 @@ type Reference struct {
 	Name, Path string
 }
 
+// maxField bounds the path of a field that holds a tag, which each Reference keeps.
+const maxField = 1 << 10
+
 var member = regexp.MustCompile(`^(?:\.([-\w]+)|\['([-\w]+)'\])((?:[.\[].*)?)$`)
 
 // References lists a template's tags, in the order of their fields. It fails if one is not a
@@ -24,10 +27,14 @@ var member = regexp.MustCompile(`^(?:\.([-\w]+)|\['([-\w]+)'\])((?:[.\[].*)?)$`)
 func References(template map[string]any, root string) ([]Reference, error) {
 	var references []Reference
 	roots := map[string]any{root: nil}
-	err := eachString(template, "", func(field, text string) error {
+	err := eachString(template, nil, func(at *field, text string) error {
 		for _, part := range scan(text, roots) {
 			if !part.isTag {
 				continue
+			}
+			field := at.String()
+			if len(field) > maxField {
+				return fmt.Errorf("%.100s...: the path of a field with an expression is longer than the limit of %d KiB: nest it less deeply", field, maxField>>10)
 			}
 			reference, err := parseReference(part.text, root)
 			if err != nil {
@@ -52,22 +59,22 @@ func parseReference(tag, root string) (Reference, error) {
 	return Reference{Name: match[1] + match[2], Path: strings.TrimPrefix(match[3], ".")}, CheckPath(tag)
 }
 
-func eachString(value any, field string, visit func(field, text string) error) error {
+func eachString(value any, at *field, visit func(at *field, text string) error) error {
 	switch value := value.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if err := eachString(value[key], strings.TrimPrefix(field+"."+key, "."), visit); err != nil {
+			if err := eachString(value[key], at.member(key), visit); err != nil {
 				return err
 			}
 		}
 	case []any:
 		for i, item := range value {
-			if err := eachString(item, fmt.Sprintf("%s[%d]", field, i), visit); err != nil {
+			if err := eachString(item, at.item(i), visit); err != nil {
 				return err
 			}
 		}
 	case string:
-		return visit(field, value)
+		return visit(at, value)
 	}
 	return nil
 }

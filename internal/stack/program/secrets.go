@@ -14,16 +14,7 @@ import (
 // traceSecrets follows the values of Secrets through the expressions, and marks the nodes that
 // they can reach. It returns a fault for each name that one could reach.
 func (p *Program) traceSecrets() (faults []string) {
-	for spreading := true; spreading; {
-		spreading = false
-		for _, n := range p.nodes {
-			for _, reference := range n.references {
-				if !n.sensitive && p.isSecret(reference) {
-					n.sensitive, spreading = true, true
-				}
-			}
-		}
-	}
+	p.spreadSecrets()
 	for _, target := range p.Targets() {
 		for _, reference := range p.nodes[target.Node].references {
 			shown := rules.IsIdentity(reference.Field) || rules.OverlapsAny(reference.Field, []string{"metadata.finalizers"})
@@ -34,6 +25,28 @@ func (p *Program) traceSecrets() (faults []string) {
 		}
 	}
 	return faults
+}
+
+func (p *Program) spreadSecrets() {
+	var reached []*node
+	readers := map[string][]*node{}
+	for _, n := range p.nodes {
+		if n.sensitive {
+			reached = append(reached, n)
+		}
+		for _, reference := range n.references {
+			if !rules.IsPublic(reference.Path) {
+				readers[reference.Name] = append(readers[reference.Name], n)
+			}
+		}
+	}
+	for ; len(reached) > 0; reached = reached[1:] {
+		for _, reader := range readers[reached[0].Name] {
+			if !reader.sensitive {
+				reader.sensitive, reached = true, append(reached, reader)
+			}
+		}
+	}
 }
 
 func (p *Program) isSecret(reference expr.Reference) bool {
