@@ -3,6 +3,7 @@ package manifest
 import (
 	"regexp"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -94,25 +95,61 @@ func (d Document) hasTwoKinds() bool {
 	return kinds > 1
 }
 
-// Repeated lists the paths of the keys that are written twice, of which the first is lost.
-func (d Document) Repeated() []string { return repeated(d.node, "") }
+// maxRepeated bounds what Repeated lists, since one path can be as long as its document.
+const maxRepeated = 100
 
-func repeated(node *yaml.Node, path string) (paths []string) {
-	if node == nil {
-		return nil
+// Repeated lists the paths of the first keys that are written twice, of which the first value is lost.
+func (d Document) Repeated() []string {
+	var r repeats
+	if d.node != nil {
+		r.search(d.node)
 	}
+	return r.paths
+}
+
+// repeats spells a path out only for a key that it reports.
+type repeats struct {
+	paths []string
+	steps []turn
+}
+
+// turn is a key or, without one, an index.
+type turn struct {
+	key   *yaml.Node
+	index int
+}
+
+func (r *repeats) search(node *yaml.Node) {
 	seen := map[string]bool{}
 	for i, value := range node.Content {
 		if node.Kind == yaml.SequenceNode {
-			paths = append(paths, repeated(value, path+"["+strconv.Itoa(i)+"]")...)
+			r.steps = append(r.steps, turn{index: i})
 		} else if i%2 == 1 {
-			key := node.Content[i-1].Value
-			if seen[key] && key != "<<" {
-				paths = append(paths, Join(path, key))
+			key := node.Content[i-1]
+			r.steps = append(r.steps, turn{key: key})
+			if seen[key.Value] && key.Value != "<<" && len(r.paths) < maxRepeated {
+				r.paths = append(r.paths, r.path())
 			}
-			seen[key] = true
-			paths = append(paths, repeated(value, Join(path, key))...)
+			seen[key.Value] = true
+		} else {
+			continue
 		}
+		r.search(value)
+		r.steps = r.steps[:len(r.steps)-1]
 	}
-	return paths
+}
+
+func (r *repeats) path() string {
+	var path strings.Builder
+	for _, s := range r.steps {
+		if s.key == nil {
+			path.WriteString("[" + strconv.Itoa(s.index) + "]")
+			continue
+		}
+		if path.Len() > 0 && plainKey.MatchString(s.key.Value) {
+			path.WriteByte('.')
+		}
+		path.WriteString(Join("", s.key.Value))
+	}
+	return path.String()
 }

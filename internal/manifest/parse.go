@@ -18,6 +18,8 @@ import (
 const (
 	// MaxAliased is the most that aliases may add to one file.
 	MaxAliased = 4 << 20
+	// maxDepth bounds how deep a document nests, as it is written.
+	maxDepth = 1000
 	// nodeSize is what a value counts for, besides its text.
 	nodeSize = 16
 )
@@ -29,6 +31,10 @@ func (s *Set) parse(file, text string) {
 			continue
 		}
 		node, err := parseNode(p.text)
+		if isTooDeep(node, err) {
+			s.fail(Place{File: file, Line: p.above + 1}, fmt.Sprintf("it is nested more than %d deep: flatten it, or look for brackets that are never closed", maxDepth))
+			continue
+		}
 		// Some JSON is not YAML, and is then read without its lines.
 		if err != nil && !json.Valid([]byte(p.text)) {
 			line, message := explain(err, p.text)
@@ -76,6 +82,18 @@ func decode(text string) (value any, err error) {
 	}
 	err = kjson.Unmarshal(encoded, &value)
 	return value, err
+}
+
+// isTooDeep also knows the error with which the parser gives up, at a greater depth.
+func isTooDeep(node *yaml.Node, err error) bool {
+	return err != nil && strings.Contains(err.Error(), "exceeded max depth") || node != nil && depth(node) > maxDepth
+}
+
+func depth(node *yaml.Node) (levels int) {
+	for _, child := range node.Content {
+		levels = max(levels, 1+depth(child))
+	}
+	return levels
 }
 
 // fits takes what aliases add from room, and stops as soon as that is used up.

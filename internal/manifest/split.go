@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 // piece is the text of one document, and the number of lines above it in its file.
@@ -40,7 +41,7 @@ func withoutHelmNotes(text string) string {
 
 // splitJSON separates JSON objects that follow one another, as jq prints them.
 func splitJSON(p piece) (pieces []piece) {
-	for strings.HasPrefix(strings.TrimSpace(p.text), "{") {
+	for strings.HasPrefix(strings.TrimLeftFunc(p.text, unicode.IsSpace), "{") {
 		decoder := json.NewDecoder(strings.NewReader(p.text))
 		if decoder.Decode(new(json.RawMessage)) != nil {
 			break
