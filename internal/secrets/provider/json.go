@@ -25,6 +25,9 @@ func Property(value []byte, property string) ([]byte, error) {
 
 // Path is Property without the try for an exact name.
 func Path(value []byte, path string) ([]byte, error) {
+	if err := checkPath(value, path); err != nil {
+		return nil, err
+	}
 	found := gjson.GetBytes(value, path)
 	if !found.Exists() {
 		return nil, fmt.Errorf("the value has no property %q", path)

@@ -113,7 +113,7 @@ func (c *Caller) Do(transport http.RoundTripper, request *http.Request, maxMiB i
 		return Reply{}, explain(ctx, host, err)
 	}
 	if len(body) > maxMiB<<20 {
-		return Reply{}, fmt.Errorf("the reply of %s is over the limit of %d MiB", host, maxMiB)
+		return Reply{}, fmt.Errorf("the reply of %s is over the limit of %d MiB: ask for less, or store smaller secrets", host, maxMiB)
 	}
 	return Reply{Status: response.StatusCode, Header: response.Header, Body: body}, nil
 }
