@@ -62,6 +62,7 @@ type runLog struct {
 	mu      sync.Mutex
 	secrets []string
 	text    []byte
+	isCut   bool
 	// problems are not masked until they are taken.
 	problems    strings.Builder
 	planned     strings.Builder
@@ -105,7 +106,9 @@ func (l *runLog) add(raw []byte) {
 		l.begun = append(l.begun, l.mask(line.Hook.Resource.Addr))
 	case line.Type == "change_summary":
 		l.changes = line.Changes
-		l.planned.WriteString(line.Message + "\n")
+		if l.planned.Len() < maxLog+2*maxLine {
+			l.planned.WriteString(line.Message + "\n")
+		}
 	case line.Type == "planned_change" && l.planned.Len() < maxLog:
 		l.planned.WriteString(line.Message + "\n")
 	}
@@ -145,13 +148,13 @@ func (l *runLog) addProblem(text string) {
 }
 
 func (l *runLog) append(line string) {
-	if len(l.text) >= maxLog || l.stateIsLost {
+	switch {
+	case l.isCut || l.stateIsLost:
 		return
+	case len(l.text)+len(line) >= maxLog: // Escapes can make one line longer than plan reads of a log.
+		line, l.isCut = `{"type":"text","@message":"The log is cut here, at its size limit."}`, true
 	}
 	l.text = append(append(l.text, line...), '\n')
-	if len(l.text) >= maxLog {
-		l.text = append(l.text, `{"type":"text","@message":"The log is cut here, at its size limit."}`+"\n"...)
-	}
 }
 
 // takeProblems returns the errors printed since the last call, and the lock

@@ -68,7 +68,7 @@ func (x *execution) scan(ctx context.Context) error {
 func (x *execution) unpackForScan() error {
 	for _, name := range []string{job.InputSource, job.InputFiles} {
 		if archive := x.inputs.take(name); archive != nil {
-			if err := unpack(archive, x.dir.source(), defaultLimits); err != nil {
+			if err := Unpack(archive, x.dir.source()); err != nil {
 				return fmt.Errorf("unpack %s: %w", name, err)
 			}
 		}
@@ -116,5 +116,5 @@ func (x *execution) downloadInto(ctx context.Context, address job.Address, dir s
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	return unpack(archive, dir, defaultLimits)
+	return Unpack(archive, dir)
 }

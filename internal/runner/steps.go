@@ -40,7 +40,7 @@ func (x *execution) setUp(ctx context.Context) (err error) {
 }
 
 func (x *execution) unpackSource(context.Context) error {
-	if err := unpack(x.inputs.take(job.InputSource), x.dir.source(), defaultLimits); err != nil {
+	if err := Unpack(x.inputs.take(job.InputSource), x.dir.source()); err != nil {
 		return fmt.Errorf("unpack the source archive: %w", err)
 	}
 	x.noteOwnBackend()

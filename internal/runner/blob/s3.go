@@ -42,8 +42,15 @@ func (s *S3) Get(ctx context.Context, key string, limit int64) (Object, error) {
 	if size := aws.ToInt64(out.ContentLength); size > limit {
 		return Object{}, s.explain("read", key, fmt.Errorf("%w: %d bytes, limit %d", ErrTooLarge, size, limit))
 	}
-	data, err := io.ReadAll(out.Body)
-	return Object{Data: data, Modified: aws.ToTime(out.LastModified)}, s.explain("read", key, err)
+	// With room for all of it, a large state is never in memory twice.
+	data := bytes.NewBuffer(make([]byte, 0, max(aws.ToInt64(out.ContentLength), 0)+bytes.MinRead))
+	size, err := data.ReadFrom(io.LimitReader(out.Body, limit))
+	if err == nil && size == limit {
+		if more, _ := io.CopyN(io.Discard, out.Body, 1); more > 0 { // The reply gave no length.
+			return Object{}, s.explain("read", key, fmt.Errorf("%w: limit %d", ErrTooLarge, limit))
+		}
+	}
+	return Object{Data: data.Bytes(), Modified: aws.ToTime(out.LastModified)}, s.explain("read", key, err)
 }
 
 // Put implements Store.

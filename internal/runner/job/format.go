@@ -42,6 +42,9 @@ func Read[T document](ctx context.Context, store blob.Store, key string) (T, err
 	if errors.Is(err, format.ErrNewer) {
 		return zero, err
 	}
+	if err == nil {
+		_, err = json.Marshal(doc) // Some times can be read and not written, which would block the record.
+	}
 	if err != nil { // The parser's error could quote a secret.
 		return zero, fmt.Errorf("read %s: %w", key, ErrMalformed)
 	}
