@@ -61,7 +61,7 @@ func ParseState(data []byte) (*State, error) {
 	for _, resource := range file.Resources {
 		if resource.Mode == "managed" {
 			for _, instance := range resource.Instances {
-				identities = append(identities, resource.Type+" "+instance.identity())
+				identities = append(identities, resource.Type+" "+instance.identity)
 			}
 		}
 	}
@@ -70,18 +70,26 @@ func ParseState(data []byte) (*State, error) {
 	return state, nil
 }
 
+// instance keeps no attributes, which together would be a second copy of the state.
 type instance struct {
-	Attributes map[string]json.RawMessage `json:"attributes"`
+	// identity is its id and ARN or, if it has no id, all of its attributes.
+	identity string
 }
 
-// identity is an instance's id and ARN or, if it has no id, all of its attributes.
-func (i instance) identity() string {
-	telling := i.Attributes
-	if id := i.Attributes["id"]; len(id) > 0 && string(id) != "null" {
-		telling = map[string]json.RawMessage{"id": id, "arn": i.Attributes["arn"]}
+func (i *instance) UnmarshalJSON(data []byte) error {
+	var whole struct {
+		Attributes map[string]json.RawMessage `json:"attributes"`
 	}
-	text, _ := json.Marshal(telling) // It was read from JSON.
-	return string(text)
+	if err := json.Unmarshal(data, &whole); err != nil {
+		return err
+	}
+	telling := whole.Attributes
+	if id := telling["id"]; len(id) > 0 && string(id) != "null" {
+		telling = map[string]json.RawMessage{"id": id, "arn": telling["arn"]}
+	}
+	text, err := json.Marshal(telling)
+	i.identity = string(text)
+	return err
 }
 
 func (s *Session) stateFile(ctx context.Context, ref StateRef) ([]byte, error) {
