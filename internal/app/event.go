@@ -3,6 +3,7 @@ package app
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/lullops/lull/internal/core"
 )
@@ -37,13 +38,11 @@ const knownEvents = `lull takes a scheduled event, an S3, Secrets Manager or Par
 func decodeEvent(payload json.RawMessage) (core.Event, error) {
 	var e envelope
 	if err := json.Unmarshal(payload, &e); err != nil {
-		return core.Event{}, fmt.Errorf("unknown event: %w: %s", err, knownEvents)
+		return core.Event{}, fmt.Errorf("unknown event: %.500s: %s", err.Error(), knownEvents)
 	}
 	switch {
-	case e.Wake != nil || e.Work != nil:
-		return core.Event{Wake: e.Wake, Work: e.Work}, nil
-	case e.Ring != "":
-		return core.Event{Ring: e.Ring}, nil
+	case e.Wake != nil || e.Work != nil || e.Ring != "":
+		return decodeDirect(e.directEvent)
 	case len(e.Records) > 0:
 		return decodeS3Records(e.Records)
 	case e.Event == "s3:TestEvent": // S3 may send this when a notification is set up.
@@ -61,4 +60,23 @@ func decodeEvent(payload json.RawMessage) (core.Event, error) {
 	default:
 		return core.Event{}, fmt.Errorf("unknown event with source %.80q and detail-type %.80q: %s", e.Source, e.DetailType, knownEvents)
 	}
+}
+
+// maxKey is DynamoDB's limit for a sort key, and twice the longest key of any object.
+const maxKey = 1 << 10
+
+func decodeDirect(e directEvent) (core.Event, error) {
+	if e.Wake == nil && e.Work == nil {
+		if len(e.Ring) > maxKey {
+			return core.Event{}, fmt.Errorf("ring %.80q is longer than %d KiB: give a cluster's name", e.Ring, maxKey>>10)
+		}
+		return core.Event{Ring: e.Ring}, nil
+	}
+	for _, key := range slices.Concat(e.Wake, e.Work) {
+		// JSON's null leaves a key empty, without asking it.
+		if key == (core.Key{}) || len(key.String()) > maxKey {
+			return core.Event{}, fmt.Errorf("key %.80q is null or longer than %d KiB: write it as cluster/namespace/kind/name", key, maxKey>>10)
+		}
+	}
+	return core.Event{Wake: e.Wake, Work: e.Work}, nil
 }

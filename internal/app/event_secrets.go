@@ -111,6 +111,9 @@ func decodeParameter(e envelope) (core.Event, error) {
 	if err := json.Unmarshal(e.Detail, &detail); err != nil || detail.Name == "" || region == "" {
 		return core.Event{}, errors.New("the Parameter Store event lacks the region or detail.name")
 	}
+	if max(len(detail.Name), len(e.resource())) > job.MaxSecretID {
+		return core.Event{}, errors.New("the Parameter Store event has a name or ARN longer than AWS allows")
+	}
 	changes := []core.Change{{Object: job.Parameter(region, detail.Name).Object, Selects: job.FoundBy(detail.Name)}}
 	if arn.IsARN(e.resource()) {
 		changes = append(changes, core.Change{Object: job.Parameter(region, e.resource()).Object})
