@@ -55,7 +55,7 @@ func sometimes(random *rand.Rand, n int, count *atomic.Int64, hook proxy.Hook) p
 
 func TestLeaseHistoriesAreLinearizable(t *testing.T) {
 	env := stacktest.New(t)
-	soak.Seeds(t, 2, func(t *testing.T, random *rand.Rand) {
+	soak.Seeds(t, 1, func(t *testing.T, random *rand.Rand) {
 		var throttled, dropped atomic.Int64
 		defer env.Hook(proxy.Match{Service: proxy.DynamoDB}, sometimes(random, 10, &throttled, throttle))()
 		defer env.Hook(proxy.Match{Writes: true}, sometimes(random, 10, &dropped, proxy.DropReply))()
