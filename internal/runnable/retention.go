@@ -14,6 +14,9 @@ import (
 // prune deletes the finished runs that the policy does not keep. A failure stops nothing else.
 func (p *pass) prune(ctx context.Context) error {
 	for _, r := range surplus(p.runs, p.runnable.Spec.RetentionPolicy, p.memory.Current.UID) {
+		if err := p.ConfirmLease(ctx); err != nil {
+			return err
+		}
 		if err := p.account.Delete(ctx, p.refOf(r.runRef), r.UID, ""); err != nil {
 			p.Log.Warn("old run not deleted", "run", r.Name, "error", err)
 			continue

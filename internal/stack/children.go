@@ -57,6 +57,8 @@ func (c *children) WillRead(ctx context.Context, id engine.Identity) error {
 	return c.visit.Declare(ctx, c.refs(id)...)
 }
 
+func (c *children) WillChange(ctx context.Context) error { return c.visit.ConfirmLease(ctx) }
+
 // DidRead keeps the first version that it hears of. The engine may have acted on that one, so a
 // later one must still wake the Stack.
 func (c *children) DidRead(id engine.Identity, found program.Manifest) error {

@@ -26,6 +26,11 @@ var errTargetUnread = errors.New("the Secret has not been read")
 
 // write brings the Secret in line, on condition that it is still as it was read.
 func (s *sync) write(ctx context.Context, secret *corev1.Secret, want render.Content) (err error) {
+	if s.secret != nil { // The spec was read before the Secret, and may be older than what it holds.
+		if err := s.visit.ConfirmLease(ctx); err != nil {
+			return err
+		}
+	}
 	s.writing = secret
 	manager, reason := marks.Manager(s.es.Name), esv1.ReasonUpdated
 	switch {
@@ -116,7 +121,7 @@ func (s *sync) deleteSecret(ctx context.Context) error {
 	if !s.controls(s.secret) {
 		return fail(summaryDelete, fmt.Errorf("the Secret %s was not made by this ExternalSecret, so it is left alone", s.secret.Name))
 	}
-	if err := s.visit.Client.Delete(ctx, s.secretRef(), s.secret.UID, s.secret.ResourceVersion); err != nil {
+	if err := s.visit.DeleteAsRead(ctx, s.secretRef(), s.secret); err != nil {
 		return fail(summaryDelete, err)
 	}
 	s.secret = nil

@@ -20,8 +20,8 @@ const (
 	// tagManager writes a tag by itself.
 	tagManager = "lull-stack-tag"
 
-	// handOverTries allows for a controller that is writing a new object's status.
-	handOverTries = 4
+	// writeTries allows for a controller that is writing the object's status.
+	writeTries = 4
 )
 
 // handOver gives the fields that a POST set to the apply manager, unless that has been done. An
@@ -37,7 +37,7 @@ func (p *Provider) handOver(ctx context.Context, live manifest) (manifest, error
 		if err == nil && try == 1 { // A later try has met a change that may still have to wake the Stack.
 			p.Observer.DidWrite(engine.Keep, identityOf(handed), handed)
 		}
-		if !apierrors.IsConflict(err) || try == handOverTries {
+		if !apierrors.IsConflict(err) || try == writeTries {
 			return handed, err
 		}
 		if live, err = p.readAgain(ctx, refOf(live), live); err != nil {

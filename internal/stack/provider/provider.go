@@ -29,6 +29,8 @@ type Observer interface {
 	WillRead(ctx context.Context, id engine.Identity) error
 	// DidRead gets nil for an object that is absent. Its error fails the read.
 	DidRead(id engine.Identity, found manifest) error
+	// WillChange comes between the read of an object and a write on that version. Its error stops the write.
+	WillChange(ctx context.Context) error
 	// DidWrite gets the object as stored, or nil after a Delete. For a change to nothing but
 	// lull's own marks, the action is Keep.
 	DidWrite(action engine.Action, id engine.Identity, stored manifest)
@@ -148,7 +150,7 @@ func (p *Provider) Diff(ctx context.Context, want desired, live *object) (engine
 	if err != nil {
 		return engine.Diff{}, classify(err, live.Body)
 	}
-	after, err := p.apply(ctx, p.Account.DryRun(), want, live, before.GetAnnotations()[annotationTag])
+	after, err := p.apply(ctx, p.Account.DryRun(), want, live, "", before.GetAnnotations()[annotationTag])
 	if fixed := rules.ImmutableFields(err); len(fixed) > 0 {
 		return engine.Diff{Action: engine.Replace, Why: rules.Some(fixed) + " cannot be changed"}, nil
 	}
@@ -184,7 +186,9 @@ func (p *Provider) readAgain(ctx context.Context, ref cluster.Ref, live manifest
 
 // Update implements engine.Provider.
 func (p *Provider) Update(ctx context.Context, want desired, live *object, tag engine.Tag) (*object, error) {
-	updated, err := p.apply(ctx, p.Account, want, live, encode(tag))
+	updated, err := p.change(ctx, live.Body, func(version string) (manifest, error) {
+		return p.apply(ctx, p.Account, want, live, version, encode(tag))
+	})
 	if err != nil {
 		return nil, classify(err, want.Manifest, live.Body)
 	}
@@ -192,8 +196,26 @@ func (p *Provider) Update(ctx context.Context, want desired, live *object, tag e
 	return p.describe(updated), nil
 }
 
-func (p *Provider) apply(ctx context.Context, client *cluster.Client, want desired, live *object, tag string) (manifest, error) {
+// change makes a write conditional on the version that was read, so that one which arrives late
+// cannot undo a successor's. Others may write meanwhile, so a conflict has the object read again.
+func (p *Provider) change(ctx context.Context, live manifest, write func(version string) (manifest, error)) (manifest, error) {
+	for try := 1; ; try++ {
+		if err := p.Observer.WillChange(ctx); err != nil {
+			return nil, err
+		}
+		written, err := write(live.GetResourceVersion())
+		if !apierrors.IsConflict(err) || try == writeTries {
+			return written, err
+		}
+		if live, err = p.readAgain(ctx, refOf(live), live); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (p *Provider) apply(ctx context.Context, client *cluster.Client, want desired, live *object, version, tag string) (manifest, error) {
 	m := p.tagged(want.Manifest, tag)
+	m.SetResourceVersion(version)
 	m.SetUID(types.UID(live.ID)) // So that it can neither create an object nor change a successor.
 	body, err := json.Marshal(m)
 	if err != nil {

@@ -78,6 +78,7 @@ func ClaimedTag(m *unstructured.Unstructured) engine.Tag {
 type marksPatch struct {
 	Metadata struct {
 		UID         string             `json:"uid"`
+		Version     string             `json:"resourceVersion"`
 		Labels      map[string]*string `json:"labels"`
 		Annotations map[string]*string `json:"annotations"`
 	} `json:"metadata"`
@@ -94,12 +95,15 @@ func (p *Provider) Retag(ctx context.Context, _ engine.Identity, live *object, t
 		patch.Metadata.Labels = map[string]*string{LabelStack: new(string(p.StackUID))}
 		patch.Metadata.Annotations = map[string]*string{annotationOwner: new(p.owner(live.Body)), annotationTag: new(encode(*tag))}
 	}
-	body, err := json.Marshal(patch)
-	if err != nil {
-		return nil, err
-	}
-	edit := cluster.Edit{Type: types.MergePatchType, Body: body, Manager: tagManager}
-	patched, err := cluster.Patch[unstructured.Unstructured](ctx, p.Account, refOf(live.Body), edit)
+	patched, err := p.change(ctx, live.Body, func(version string) (manifest, error) {
+		patch.Metadata.Version = version
+		body, err := json.Marshal(patch)
+		if err != nil {
+			return nil, err
+		}
+		edit := cluster.Edit{Type: types.MergePatchType, Body: body, Manager: tagManager}
+		return cluster.Patch[unstructured.Unstructured](ctx, p.Account, refOf(live.Body), edit)
+	})
 	if err != nil {
 		return nil, classify(err, live.Body)
 	}

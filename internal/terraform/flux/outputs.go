@@ -138,7 +138,7 @@ func (p *pass) convergeSecret(ctx context.Context, target *tofu.OutputsSecret, d
 	case current != nil && !ownedByName(current, owner):
 		return fault.New(tofu.ReasonOutputsWritingFailed, "Secret %s exists and does not belong to this object; delete it or choose another name", target.Name)
 	case len(data) == 0:
-		return p.visit.Client.Delete(ctx, ref, current.UID, current.ResourceVersion)
+		return p.visit.DeleteAsRead(ctx, ref, current)
 	}
 	wanted, write := current.DeepCopy(), cluster.Update[corev1.Secret]
 	if current == nil {
@@ -148,6 +148,9 @@ func (p *pass) convergeSecret(ctx context.Context, target *tofu.OutputsSecret, d
 	fillSecret(wanted, target, data, owner)
 	if equality.Semantic.DeepEqual(current, wanted) {
 		return nil
+	}
+	if err := p.visit.ConfirmLease(ctx); err != nil {
+		return err
 	}
 	written, err := write(ctx, p.visit.Client, cluster.Secrets, wanted, cluster.FieldManager)
 	if apierrors.IsInvalid(err) || apierrors.IsRequestEntityTooLargeError(err) {

@@ -49,6 +49,9 @@ func (p *pass) putSecret(ctx context.Context, ref cluster.Ref, current *corev1.S
 	if err := p.claim(ctx, wanted, controls); err != nil || equality.Semantic.DeepEqual(current, wanted) {
 		return current, err
 	}
+	if err := p.visit.ConfirmLease(ctx); err != nil {
+		return nil, err
+	}
 	written, err := write(ctx, p.visit.Client, cluster.Secrets, wanted, cluster.FieldManager)
 	switch {
 	case apierrors.IsInvalid(err), apierrors.IsRequestEntityTooLargeError(err), apierrors.IsForbidden(err), apierrors.IsBadRequest(err):
@@ -94,5 +97,5 @@ func (p *pass) deleteSecret(ctx context.Context, ref cluster.Ref) error {
 	if secret == nil || !p.owns(secret) {
 		return err
 	}
-	return p.visit.Client.Delete(ctx, ref, secret.UID, secret.ResourceVersion)
+	return p.visit.DeleteAsRead(ctx, ref, secret)
 }

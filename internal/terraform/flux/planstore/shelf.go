@@ -48,7 +48,7 @@ func (s shelf[T, P]) converge(ctx context.Context, pieces []piece) error {
 		if current == nil || !s.owns(current) {
 			continue
 		}
-		if err := s.visit.Client.Delete(ctx, s.ref(name), current.GetUID(), current.GetResourceVersion()); err != nil {
+		if err := s.visit.DeleteAsRead(ctx, s.ref(name), current); err != nil {
 			return err
 		}
 	}
@@ -104,6 +104,9 @@ func (s shelf[T, P]) put(ctx context.Context, p piece, current P) error {
 	s.fill(wanted, p.data)
 	if equality.Semantic.DeepEqual(current, wanted) {
 		return nil
+	}
+	if err := s.visit.ConfirmLease(ctx); err != nil {
+		return err
 	}
 	_, err = write(ctx, s.visit.Client, s.form.kind, wanted, cluster.FieldManager)
 	return err

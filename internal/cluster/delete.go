@@ -1,0 +1,16 @@
+package cluster
+
+import (
+	"context"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// DeleteAsRead deletes an object if it is still as it was read, and the run still has its lease.
+// A holder that was frozen before the read could otherwise delete what its successor has made.
+func (v *Visit) DeleteAsRead(ctx context.Context, ref Ref, object metav1.Object) error {
+	if err := v.ConfirmLease(ctx); err != nil {
+		return err
+	}
+	return v.Client.Delete(ctx, ref, object.GetUID(), object.GetResourceVersion())
+}
