@@ -25,9 +25,11 @@ func text(s string) types.AttributeValue { return &types.AttributeValueMemberS{V
 func number(n any) types.AttributeValue  { return &types.AttributeValueMemberN{Value: fmt.Sprint(n)} }
 
 // readYAML reads a file of testdata. It replaces each old text with the new one that follows it.
+// The world is made years old, so that it lies in the past by any machine's clock.
 func readYAML[T any](t *testing.T, file string, oldNew ...string) (value T) {
 	data, err := os.ReadFile("testdata/" + file)
 	require.NoError(t, err)
+	oldNew = append(oldNew, "2026-12-25T", "2020-12-25T")
 	exact := func(d *json.Decoder) *json.Decoder { d.UseNumber(); return d }
 	require.NoError(t, yaml.Unmarshal([]byte(strings.NewReplacer(oldNew...).Replace(string(data))), &value, exact))
 	return value
