@@ -20,6 +20,8 @@ type rendering struct {
 	object *unstructured.Unstructured
 	// digest is stored. Whatever changes it for the same manifests runs every Runnable again.
 	digest string
+	// sensitive means that the object holds values of the selected Secret.
+	sensitive bool
 }
 
 func render(runnable *carto.Runnable, template *carto.ClusterRunTemplate, selected *unstructured.Unstructured) (rendering, error) {
@@ -44,11 +46,13 @@ func render(runnable *carto.Runnable, template *carto.ClusterRunTemplate, select
 		return rendering{}, err
 	}
 
+	sensitive := false
 	if isSecret(selected) {
 		roots["selected"] = withoutValues(selected).Object
 		if err := checkNameIsPublic(source, roots, object); err != nil {
 			return rendering{}, err
 		}
+		sensitive = needsValues(source, roots, object)
 	}
 
 	labels := map[string]string{}
@@ -57,7 +61,7 @@ func render(runnable *carto.Runnable, template *carto.ClusterRunTemplate, select
 	object.SetLabels(labels)
 	object.SetNamespace(runnable.Namespace)
 	encoded, err := json.Marshal(object.Object)
-	return rendering{object: object, digest: "sha256:" + hash(encoded)}, err
+	return rendering{object: object, digest: "sha256:" + hash(encoded), sensitive: sensitive}, err
 }
 
 // asRoot gives a Runnable as tags see it: an optional field that is unset has its zero value.

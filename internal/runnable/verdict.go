@@ -49,6 +49,9 @@ func judge(object *unstructured.Unstructured) verdict {
 	default:
 		v.ByReady = v.Ready.Status != ""
 	}
+	if isSensitive(object) {
+		v.Succeeded, v.Ready = v.Succeeded.withheld(), v.Ready.withheld()
+	}
 	return v
 }
 
