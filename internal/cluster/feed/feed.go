@@ -62,6 +62,9 @@ func (f *Feed) Follow(ctx context.Context, lease *core.Pass) error {
 	}
 	if errors.Is(err, core.ErrUnreachable) {
 		f.Pool.Forget(lease.Cluster)
+		if p.state != nil {
+			p.state.Value.doubt()
+		}
 	}
 	return err
 }

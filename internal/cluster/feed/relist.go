@@ -1,7 +1,6 @@
 package feed
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -10,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/lullops/lull/internal/cluster"
+	"github.com/lullops/lull/internal/cluster/rewind"
 	"github.com/lullops/lull/internal/core"
 )
 
@@ -69,8 +69,11 @@ func (t *topic) compare(ctx context.Context, page page, readers *core.Readers, e
 		return nil
 	}
 	t.cursor.Listing, t.cursor.Listed = listing{}, time.Now()
-	// A cursor that works is kept: only its watch shows how a deleted object ended.
-	t.cursor.Version = cmp.Or(t.cursor.Version, page.Metadata.ResourceVersion)
+	// A cursor that works is kept: only its watch shows how a deleted object ended. One that is
+	// ahead of the list may be from before a restore, and would pass over what happens next.
+	if t.cursor.Version == "" || rewind.VersionBefore(page.Metadata.ResourceVersion, t.cursor.Version) {
+		t.cursor.Version = page.Metadata.ResourceVersion
+	}
 	return nil
 }
 

@@ -2,7 +2,6 @@ package feed
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/core"
+	"github.com/lullops/lull/internal/format"
 )
 
 // state is what the feed keeps in its record.
@@ -24,10 +24,12 @@ type state struct {
 }
 
 // ClusterUID is the UID of kube-system in the cluster that a feed's record last met, if any.
-func ClusterUID(record core.Record) string {
-	var s state
-	_ = json.Unmarshal(record.State.Data, &s) // A feed that has never run has no state.
-	return s.ClusterUID
+func ClusterUID(record core.Record) (string, error) {
+	if len(record.State.Data) == 0 { // The feed has never run.
+		return "", nil
+	}
+	s, err := format.Decode[state](format.Memory, "the record of "+record.Key.String(), record.State.Data)
+	return s.ClusterUID, err
 }
 
 // cursor is how far a topic's changes have been passed on.
@@ -80,6 +82,15 @@ func (s *state) rescope(record core.Cluster) {
 	if s.Scope != scope {
 		s.Scope = scope
 		s.dropCursors()
+	}
+}
+
+// doubt has every kind listed once the cluster answers again. It may have been restored meanwhile,
+// and its resourceVersion may by then have climbed past the cursors.
+func (s *state) doubt() {
+	for name, c := range s.Topics {
+		c.Listed = time.Time{}
+		s.Topics[name] = c
 	}
 }
 
