@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/lullops/lull/internal/format"
 )
 
 // Annotations that people put on a Runnable.
@@ -22,7 +24,7 @@ const (
 	annotationRetries = "lull.dev/retries"
 )
 
-// Annotations that lull puts on a run.
+// Annotations that lull puts on a run, besides their format.
 const (
 	annotationDigest   = "lull.dev/digest"
 	annotationSequence = "lull.dev/sequence"
@@ -42,6 +44,7 @@ const (
 func mark(rendered *unstructured.Unstructured, r run, template string, owner metav1.OwnerReference) *unstructured.Unstructured {
 	annotations := map[string]string{}
 	maps.Copy(annotations, rendered.GetAnnotations())
+	annotations[format.RunMarks.Member] = strconv.Itoa(format.RunMarks.Version)
 	annotations[annotationDigest] = r.Digest
 	annotations[annotationSequence] = strconv.FormatInt(r.Sequence, 10)
 	annotations[annotationRepeats] = strconv.Itoa(r.Repeats)
@@ -73,6 +76,21 @@ func describe(object *unstructured.Unstructured) run {
 		Replaced: replaced,
 		Verdict:  judge(object),
 	}
+}
+
+// checkMarks refuses runs that a newer release has marked. Taken for Cartographer's, or put out of
+// order, they could be stamped again or pruned.
+func checkMarks(runs []sighting) error {
+	for _, s := range runs {
+		if s.object == nil {
+			continue
+		}
+		version, _ := strconv.Atoi(s.object.GetAnnotations()[format.RunMarks.Member])
+		if err := format.RunMarks.Check("the run "+s.Name, version); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func kindOf(object *unstructured.Unstructured) runKind {

@@ -2,22 +2,17 @@ package runnable
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	carto "github.com/lullops/lull/api/cartographer/v1alpha1"
 	"github.com/lullops/lull/internal/cluster"
+	"github.com/lullops/lull/internal/cluster/rewind"
 )
-
-// format is the version of what this package stores: a memory, and the note on a deleted run.
-const format = 1
 
 // memory is what is on record for one Runnable.
 type memory struct {
-	Format int `json:"format"`
 	// Current is the run stamped last.
 	Current *run `json:"current,omitempty"`
 	// SeenAt is a resourceVersion from before the current run was deleted, if it has been.
@@ -39,25 +34,9 @@ type memory struct {
 	LostGeneration int64 `json:"lostGeneration,omitempty"`
 	// LostVerdict is what that status said of the run.
 	LostVerdict verdict `json:"lostVerdict,omitzero"`
-}
-
-// UnmarshalJSON refuses a newer format, which is then left as it is.
-func (m *memory) UnmarshalJSON(data []byte) error {
-	type plain memory
-	return decodeStored(data, (*plain)(m))
-}
-
-func decodeStored[T any](data []byte, into *T) error {
-	var header struct {
-		Format int `json:"format"`
-	}
-	if err := json.Unmarshal(data, &header); err != nil {
-		return err
-	}
-	if header.Format > format {
-		return fmt.Errorf("it has format %d, and this release reads up to %d: upgrade lull", header.Format, format)
-	}
-	return json.Unmarshal(data, into)
+	// Reached is how far the Runnable had come, and Past is set while it has gone back from there.
+	Reached rewind.Point `json:"reached,omitzero"`
+	Past    *pastDemand  `json:"past,omitempty"`
 }
 
 // intent announces a run.

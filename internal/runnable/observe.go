@@ -53,7 +53,7 @@ func (p *pass) observeRuns(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return nil
+	return checkMarks(p.runs)
 }
 
 func (p *pass) runSelector() string {

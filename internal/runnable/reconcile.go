@@ -8,6 +8,7 @@ import (
 
 	carto "github.com/lullops/lull/api/cartographer/v1alpha1"
 	"github.com/lullops/lull/internal/cluster"
+	"github.com/lullops/lull/internal/cluster/rewind"
 	"github.com/lullops/lull/internal/core"
 	"github.com/lullops/lull/internal/identity"
 )
@@ -101,6 +102,9 @@ func inTurn(ctx context.Context, steps ...func(context.Context) error) error {
 // moveOn records what may be let go now that the status is written. Any sooner, and a failed
 // write would lose the outputs of a run that is gone.
 func (p *pass) moveOn() {
+	if p.memory != nil {
+		p.memory.Reached = rewind.Of(p.runnable)
+	}
 	if p.followed != nil {
 		p.memory.Followed = *p.followed
 	}
@@ -115,7 +119,7 @@ func (p *pass) recall(ctx context.Context) (err error) {
 		return err
 	}
 	p.memory = &p.state.Value
-	p.memory.Format = format
+	p.memory.noteProgress(rewind.Of(p.runnable))
 	if !p.state.Found {
 		p.memory.LostGeneration, p.memory.LostVerdict = lastStamp(p.runnable.Status)
 	}

@@ -3,9 +3,7 @@ package runnable
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -13,6 +11,7 @@ import (
 
 	carto "github.com/lullops/lull/api/cartographer/v1alpha1"
 	"github.com/lullops/lull/internal/cluster"
+	"github.com/lullops/lull/internal/format"
 )
 
 // maxNote leaves room in a record for a note on each run that it follows.
@@ -21,7 +20,6 @@ const maxNote = 12 << 10
 // note is how a run ended. A Job can finish and be removed by its TTL between two ticks, and then
 // the feed's copy of it is the only one.
 type note struct {
-	Format  int       `json:"format"`
 	Owner   types.UID `json:"owner"`
 	Run     run       `json:"run"`
 	Harvest harvest   `json:"harvest,omitzero"`
@@ -30,21 +28,22 @@ type note struct {
 // Outputs that a note lacks are lost only if the API server has forgotten the run too.
 var (
 	unread   = harvest{Failure: "the run was deleted while its template could not be read: let it stay longer, and run it again"}
+	unkept   = harvest{Failure: "the run was deleted before its outputs were read, and they were not kept, since it holds a Secret's values: let it stay longer"}
 	tooLarge = harvest{Failure: "the run was deleted before its outputs were read, and they were too large to keep: let it stay longer"}
 )
 
 // remains implements feed.Remains. It does not fail for want of a template, since an error holds
 // up the news of every other run of the kind.
 func remains(ctx context.Context, client *cluster.Client, object *unstructured.Unstructured) (string, error) {
-	n := note{Format: format, Owner: ownerOf(object), Run: describe(object)}
+	n := note{Owner: ownerOf(object), Run: describe(object)}
 	n.Run.Fate = deleted
 	if n.Run.Verdict.succeeded() {
 		n.Harvest = lastHarvest(ctx, client, object)
 	}
-	encoded, err := json.Marshal(n)
+	encoded, err := format.Encode(format.Note, n)
 	if len(encoded) > maxNote {
 		n.Harvest = tooLarge
-		encoded, err = json.Marshal(n)
+		encoded, err = format.Encode(format.Note, n)
 	}
 	return string(encoded), errors.Join(err, ctx.Err())
 }
@@ -58,6 +57,9 @@ func lastHarvest(ctx context.Context, client *cluster.Client, object *unstructur
 	if err != nil || template == nil {
 		return unread
 	}
+	if len(template.Spec.Outputs) > 0 && isSensitive(object) {
+		return unkept
+	}
 	return reap(object, template.Spec.Outputs)
 }
 
@@ -68,9 +70,9 @@ func (p *pass) readNote(ctx context.Context, ref runRef) error {
 	if text == "" {
 		return nil
 	}
-	var n note
-	if err := decodeStored([]byte(text), &n); err != nil {
-		return fmt.Errorf("read the note on the deleted %s: %w", p.refOf(ref), err)
+	n, err := format.Decode[note](format.Note, "the note on the deleted "+p.refOf(ref).String(), []byte(text))
+	if err != nil {
+		return err
 	}
 	switch {
 	case n.Owner != p.runnable.UID:

@@ -1,7 +1,6 @@
 package runnable
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 
@@ -47,10 +46,6 @@ func TestLongNamesFitALabel(t *testing.T) {
 func TestALabelThatIsNoStringIsReported(t *testing.T) {
 	_, err := renderText(t, "r", `{apiVersion: v1, kind: Pod, metadata: {name: p, labels: {gen: 1}}}`)
 	assert.ErrorContains(t, err, "metadata.labels.gen: must be a string")
-}
-
-func TestANewerRecordIsRefused(t *testing.T) {
-	assert.ErrorContains(t, json.Unmarshal([]byte(`{"format":2,"current":[]}`), &memory{}), "upgrade lull")
 }
 
 func TestReadyFollowsTheKindOfRun(t *testing.T) {

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/lullops/lull/internal/cluster"
+	"github.com/lullops/lull/internal/cluster/rewind"
 )
 
 // settleIntent finds out whether an interrupted stamp created its run. If it did not, the
@@ -24,7 +22,7 @@ func (p *pass) settleIntent(ctx context.Context) error {
 	if p.findRun(intent.isMetBy) == nil {
 		err := p.replay(ctx, intent)
 		switch {
-		case cluster.IsExpired(err):
+		case cluster.IsExpired(err), p.historyIsLost(intent):
 			intent.Run.Fate = vanished
 			p.makeCurrent(intent.Run)
 		case err != nil && !errors.Is(err, cluster.ErrNoKind):
@@ -86,48 +84,24 @@ func (i *intent) isMetBy(r run) bool {
 // replay goes through all that has happened under the intended name since the intent's version,
 // and adds the run as it was last seen, if it ever was.
 func (p *pass) replay(ctx context.Context, intent *intent) error {
-	w, err := p.Client.Watch(ctx, intent.Run.unversioned(), p.runnable.Namespace, cluster.WatchOptions{
-		From: intent.Version, FieldSelector: fields.OneTermEqualSelector("metadata.name", intent.Run.Name).String(), Whole: true,
+	ref := intent.Run.unversioned().Named(p.runnable.Namespace, intent.Run.Name)
+	last, err := p.Client.Replay(ctx, ref, intent.Version, func(object *unstructured.Unstructured) bool {
+		return ownerOf(object) == p.runnable.UID && intent.isMetBy(describe(object))
 	})
-	if err != nil {
+	if err != nil || last == nil {
 		return err
 	}
-	events, caughtUp := untilQuiet(w)
-	if err := errors.Join(w.Close(), ctx.Err()); err != nil {
-		return err
+	seen := sighting{run: describe(last.Object), object: last.Object}
+	if last.Deleted {
+		seen.Fate = deleted
 	}
-	if !caughtUp {
-		return errors.New("the watch ended early")
-	}
-	var last *sighting
-	for _, event := range events {
-		object := &unstructured.Unstructured{}
-		if err := object.UnmarshalJSON(event.Object); err != nil {
-			return fmt.Errorf("decode a %s from a watch", intent.Run.Kind) // The cause would quote the object.
-		}
-		if r := describe(object); ownerOf(object) == p.runnable.UID && intent.isMetBy(r) {
-			if last = (&sighting{run: r, object: object}); event.Type == watch.Deleted {
-				last.Fate = deleted
-			}
-		}
-	}
-	if last != nil {
-		p.add(*last)
-	}
+	p.add(seen)
 	return nil
 }
 
-// untilQuiet is more patient than the feed: this path is rare, and here a wrong answer is a second run.
-func untilQuiet(w *cluster.Watch) (seen []cluster.WatchEvent, caughtUp bool) {
-	for {
-		select {
-		case event, open := <-w.Events:
-			if !open {
-				return seen, false
-			}
-			seen = append(seen, event)
-		case <-time.After(3 * w.Quiet):
-			return seen, true
-		}
-	}
+// historyIsLost reports whether the cluster has been restored, so that what a replay does not show
+// may have happened all the same.
+func (p *pass) historyIsLost(intent *intent) bool {
+	sameKind := intent.Run.runKind == kindOf(p.rendered.object)
+	return p.memory.Past != nil || sameKind && rewind.VersionBefore(p.listedAt, intent.Version)
 }

@@ -65,6 +65,9 @@ func (p *pass) stampIfDue(ctx context.Context) error {
 	if err != nil {
 		return p.unstampable(err)
 	}
+	if p.memory.isPast(want) {
+		return wentBack()
+	}
 	current, action := p.memory.Current, decide(p.memory.Current, want)
 	if action == keep || action == repeat && p.backOff() {
 		return nil
@@ -109,7 +112,11 @@ func (p *pass) stamp(ctx context.Context, next run) error {
 		p.memory.Intent = nil
 		return err
 	}
-	created, err := cluster.Create(ctx, p.account, next.watched(), mark(p.rendered.object, next, p.template.Name, owner), cluster.FieldManager)
+	object := mark(p.rendered.object, next, p.template.Name, owner)
+	if p.rendered.sensitive {
+		markSensitive(object)
+	}
+	created, err := cluster.Create(ctx, p.account, next.watched(), object, cluster.FieldManager)
 	if err != nil {
 		if isRefusal(err) {
 			p.memory.Intent = nil

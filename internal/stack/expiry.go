@@ -2,7 +2,6 @@ package stack
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/core"
+	"github.com/lullops/lull/internal/format"
 	"github.com/lullops/lull/internal/stack/engine"
 	"github.com/lullops/lull/internal/stack/program"
 	"github.com/lullops/lull/internal/stack/provider"
@@ -17,8 +17,6 @@ import (
 )
 
 const (
-	// format is that of a note and of the memory.
-	format = 1
 	// noteDelay is how long the feed has to say how a Job ended.
 	noteDelay = 3 * core.Tick
 
@@ -35,22 +33,23 @@ type expiry struct {
 	unfinished map[string]bool
 	// unanswered maps those whose create is open to a key for that very request.
 	unanswered map[engine.Identity]string
-	memory     *memory
+	// untraced says that the API server could not be asked about one of them, and may yet answer.
+	untraced bool
+	memory   *memory
 }
 
 // memory is what a Stack keeps besides its journal.
 type memory struct {
-	Format int `json:"format"`
 	// AwaitUntil says, by UID or request, when to stop waiting for the note on a Job that is not
 	// there. It is zero once a note has said that the Job did not complete.
 	AwaitUntil map[string]time.Time `json:"awaitUntil,omitempty"`
+	Reached    progress             `json:"reached,omitzero"`
 }
 
 // note is how a Job ended.
 type note struct {
-	Format int    `json:"format"`
-	UID    string `json:"uid"`
-	Spent  bool   `json:"spent,omitempty"`
+	UID   string `json:"uid"`
+	Spent bool   `json:"spent,omitempty"`
 	// Token and Hash are the tag's, for a Job whose UID never reached the journal.
 	Token string `json:"token,omitempty"`
 	Hash  string `json:"hash,omitempty"`
@@ -58,11 +57,31 @@ type note struct {
 
 // remains implements feed.Remains.
 func remains(_ context.Context, _ *cluster.Client, job *unstructured.Unstructured) (string, error) {
-	tag := provider.ClaimedTag(job)
-	encoded, err := json.Marshal(note{
-		Format: format, UID: string(job.GetUID()), Spent: rules.IsSpent(job), Token: cluster.Truncate(tag.Token, 64), Hash: cluster.Truncate(tag.Hash, 64),
-	})
+	encoded, err := format.Encode(format.Note, noteOf(job))
 	return string(encoded), err
+}
+
+func noteOf(job *unstructured.Unstructured) note {
+	tag := provider.ClaimedTag(job)
+	return note{
+		UID: string(job.GetUID()), Spent: rules.IsSpent(job), Token: cluster.Truncate(tag.Token, 64), Hash: cluster.Truncate(tag.Hash, 64),
+	}
+}
+
+// awaited is a Job whose end is not on record.
+type awaited struct {
+	id engine.Identity
+	// uid is empty if the create got no answer, and then the Job is known by its token.
+	uid, token string
+	// since is a resourceVersion from before the create, if one is known.
+	since string
+}
+
+func (a awaited) isMetBy(n note) bool {
+	if a.uid == "" {
+		return n.Token == a.token
+	}
+	return n.UID == a.uid
 }
 
 func watchedWhole(id engine.Identity) cluster.Ref {
@@ -95,12 +114,15 @@ func (e *expiry) found(id engine.Identity, uid string) {
 	}
 }
 
-// missed keeps a create open for a while if its Job is not there: it may have come and gone.
+// missed keeps a create open if its Job is not there, unless that is known not to have completed:
+// it may have come and gone.
 func (e *expiry) missed(id engine.Identity, now time.Time) error {
-	if request, open := e.unanswered[id]; open && now.Before(e.await(request, now)) {
-		return awaitingNote()
+	request, open := e.unanswered[id]
+	if !open {
+		return nil
 	}
-	return nil
+	return e.verdict(request, now, "the Job's create got no answer, and nothing shows whether it ran: "+
+		"remove the node from the spec or, to run the Job, rename the node")
 }
 
 // mayRepeat lets a Job that has vanished be created again only if it is known not to have completed.
@@ -108,14 +130,19 @@ func (e *expiry) mayRepeat(uid string, now time.Time) error {
 	if !e.unfinished[uid] {
 		return nil
 	}
-	switch until := e.await(uid, now); {
+	return e.verdict(uid, now, "the Job is gone, and nothing shows whether it completed: "+
+		"remove the node from the spec or, to run the Job again, change its template, as by adding an annotation")
+}
+
+// verdict is nil if a Job is known not to have completed. Silence is no proof, so a wait ends in a stall.
+func (e *expiry) verdict(key string, now time.Time, unknown string) error {
+	switch until := e.await(key, now); {
 	case until.IsZero():
 		return nil
-	case now.Before(until):
+	case now.Before(until) || e.untraced:
 		return awaitingNote()
 	default:
-		return &engine.Refusal{Reason: reasonOutcomeUnknown, Message: "the Job is gone, and nothing shows whether it completed: " +
-			"remove the node from the spec or, to run the Job again, change its template, as by adding an annotation"}
+		return &engine.Refusal{Reason: reasonOutcomeUnknown, Message: unknown}
 	}
 }
 
@@ -125,11 +152,14 @@ func (p *pass) recallExpiry(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if state.Value.Format > format {
-		return stalled(engine.ReasonNewerFormat, "the Stack's record has format %d, from a newer lull: upgrade this one", state.Value.Format)
+	// A pass that succeeds drops its notes, and with a newer one would go a Job's outcome.
+	for subject, text := range p.Causes() {
+		if err := format.Note.Check("the note on Job "+subject.Name, format.Note.VersionOf([]byte(text))); err != nil {
+			return err
+		}
 	}
 	earlier := state.Value.AwaitUntil
-	state.Value = memory{Format: format, AwaitUntil: map[string]time.Time{}}
+	state.Value = memory{AwaitUntil: map[string]time.Time{}, Reached: state.Value.Reached}
 	e := &p.children.expiry
 	e.memory, e.unfinished, e.unanswered = &state.Value, map[string]bool{}, map[engine.Identity]string{}
 
@@ -140,14 +170,14 @@ func (p *pass) recallExpiry(ctx context.Context) error {
 		e.active = true
 		node := p.entryFor(target)
 		entry := p.engine.Entries[node]
-		if record := e.recall(entry, earlier, p.noteOn); record != nil {
+		if record := e.recall(entry, earlier, func(job awaited) note { return p.noteOn(ctx, job) }); record != nil {
 			entry.Record, entry.Open = record, nil
 			if err := p.recordCompletion(ctx, node, entry); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
+	return state.Value.noteProgress(p.stack)
 }
 
 // entryFor names a node's entry, which has the former name if the node has just been renamed.
@@ -160,35 +190,38 @@ func (p *pass) entryFor(target program.Target) string {
 	return target.Node
 }
 
-// noteOn is zero unless the feed has just seen a Job go.
-func (p *pass) noteOn(id engine.Identity) (n note) {
-	if text, _ := p.Cause(watchedWhole(id)); json.Unmarshal([]byte(text), &n) != nil || n.Format != format {
-		return note{}
+// noteOn says how a Job ended, as the feed has just seen it or the API server remembers. Otherwise it is zero.
+func (p *pass) noteOn(ctx context.Context, job awaited) note {
+	text, _ := p.Cause(watchedWhole(job.id))
+	if n, err := format.Decode[note](format.Note, "the note", []byte(text)); err == nil && job.isMetBy(n) {
+		return n
+	}
+	n, err := p.trace(ctx, job)
+	if err != nil {
+		p.Log.Warn("Job not traced", "job", job.id.Name, "error", err)
+		p.children.expiry.untraced = true
 	}
 	return n
 }
 
 // recall takes up the wait for an entry's Job, or returns its record if a note shows it to be spent.
-func (e *expiry) recall(entry engine.Entry, earlier map[string]time.Time, noteOn func(engine.Identity) note) *engine.Record {
+func (e *expiry) recall(entry engine.Entry, earlier map[string]time.Time, noteOn func(awaited) note) *engine.Record {
 	var (
-		key    string
-		n      note
-		record engine.Record
-		noted  bool
+		key string
+		job awaited
 	)
 	switch op := entry.Open; {
 	case op != nil && op.Action == engine.Create:
-		key, n = op.Token+" "+op.Began.UTC().Format(time.RFC3339Nano), noteOn(op.Identity)
-		record, noted = engine.Record{Identity: op.Identity, ID: n.UID, Token: n.Token, Hash: n.Hash}, n.Token == op.Token
+		key, job = op.Token+" "+op.Began.UTC().Format(time.RFC3339Nano), awaited{id: op.Identity, token: op.Token, since: op.Since}
 		e.unanswered[op.Identity] = key
 	case op != nil && op.Action == engine.Delete, entry.Record == nil, entry.Record.Expires, entry.Record.PendingReplacement:
 		return nil
 	default:
-		key, n = entry.Record.ID, noteOn(entry.Record.Identity)
-		record, noted = *entry.Record, n.UID == key
+		key, job = entry.Record.ID, awaited{id: entry.Record.Identity, uid: entry.Record.ID, since: entry.Record.Since}
 		e.unfinished[key] = true
 	}
-	if !noted {
+	n := noteOn(job)
+	if !job.isMetBy(n) {
 		if until, waiting := earlier[key]; waiting {
 			e.memory.AwaitUntil[key] = until
 		}
@@ -197,6 +230,10 @@ func (e *expiry) recall(entry engine.Entry, earlier map[string]time.Time, noteOn
 	e.memory.AwaitUntil[key] = time.Time{}
 	if !n.Spent {
 		return nil
+	}
+	record := engine.Record{Identity: job.id, ID: n.UID, Token: n.Token, Hash: n.Hash}
+	if job.uid != "" {
+		record = *entry.Record
 	}
 	record.Expires = true
 	return &record

@@ -26,12 +26,13 @@ func TestAJobThatIsNotThereRunsAgainOnlyIfItDidNotComplete(t *testing.T) {
 		"the note is of another":      {recorded, note{UID: "other", Spent: true}, "wait", "stall"},
 		"a lost create completed":     {unanswered, note{UID: "uid", Token: "token", Spent: true}, "done", "done"},
 		"a lost create was deleted":   {unanswered, note{UID: "uid", Token: "token"}, "create", "create"},
-		"a lost create never arrived": {unanswered, note{UID: "old", Token: "older", Spent: true}, "wait", "create"},
+		"a lost create never arrived": {unanswered, note{Token: "token"}, "create", "create"},
+		"a lost create left no trace": {unanswered, note{UID: "old", Token: "older", Spent: true}, "wait", "stall"},
 	} {
 		entry, remembered := tc.entry, map[string]time.Time{}
 		pass := func(n note, now time.Time) string {
 			e := expiry{unfinished: map[string]bool{}, unanswered: map[engine.Identity]string{}, memory: &memory{AwaitUntil: map[string]time.Time{}}}
-			if record := e.recall(entry, remembered, func(engine.Identity) note { return n }); record != nil {
+			if record := e.recall(entry, remembered, func(awaited) note { return n }); record != nil {
 				entry = engine.Entry{Record: record}
 			}
 			remembered = e.memory.AwaitUntil

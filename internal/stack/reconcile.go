@@ -142,7 +142,7 @@ func (p *pass) assumeAccount(ctx context.Context) error {
 			p.provider.Prefer(target.Kind, target.Identity)
 		}
 	}
-	p.engine.Provider, p.engine.MayRepeat = p.provider, p.children.mayRepeat
+	p.engine.Provider, p.engine.MayRepeat, p.engine.Position = p.provider, p.children.mayRepeat, p.position
 	return nil
 }
 
