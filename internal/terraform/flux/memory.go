@@ -7,15 +7,15 @@ import (
 	"time"
 
 	tofu "github.com/lullops/lull/api/tofu/v1alpha2"
+	"github.com/lullops/lull/internal/format"
 	"github.com/lullops/lull/internal/terraform/engine"
 	"github.com/lullops/lull/internal/terraform/engine/kubestate"
 	"github.com/lullops/lull/internal/terraform/flux/inputs"
 )
 
-const memoryFormat = 1
-
 // memory is an object's record.
 type memory struct {
+	// Format is zero until the record has been rebuilt.
 	Format int           `json:"format"`
 	Ledger engine.Ledger `json:"ledger"`
 	// Status is saved together with the ledger and only copied to the object, so
@@ -113,6 +113,6 @@ func (p *pass) rebuild(ctx context.Context) error {
 			return err
 		}
 	}
-	m.Format = memoryFormat
+	m.Format = format.Memory.Version
 	return nil
 }

@@ -65,7 +65,7 @@ type pass struct {
 // Reconcile implements cluster.Served. In a Halted visit, it only settles the open run.
 func (r *Reconciler) Reconcile(ctx context.Context, visit *cluster.Visit) (core.Next, error) {
 	front := record.FrontEnd[memory]{
-		Engine: r.engine, Bucket: r.settings.Bucket, Format: memoryFormat, Ledger: func(m *memory) *engine.Ledger { return &m.Ledger },
+		Engine: r.engine, Bucket: r.settings.Bucket, Ledger: func(m *memory) *engine.Ledger { return &m.Ledger },
 	}
 	return record.Reconcile(ctx, visit, front, func(object *tofu.Terraform, m *memory, bound record.Binding) (core.Next, error) {
 		p := &pass{Reconciler: r, visit: visit, object: object, memory: m, inventory: object.Status.Inventory, record: bound, runs: bound.Runs}
@@ -107,6 +107,10 @@ func (p *pass) reconcile(ctx context.Context) (core.Next, error) {
 	if p.object.Spec.Suspend {
 		p.suspend()
 		return core.WaitForChange(), p.finishApply(ctx)
+	}
+	if p.memory.Ledger.TakeWentBack() { // Its state may have gone back too, which a plan finds out.
+		p.memory.Requested = true
+		p.memory.dropPlan()
 	}
 	want, err := p.resolve(ctx)
 	if err != nil {

@@ -9,20 +9,19 @@ import (
 
 	api "github.com/lullops/lull/api/terranetes/v1alpha1"
 	"github.com/lullops/lull/internal/cluster"
+	"github.com/lullops/lull/internal/format"
 	"github.com/lullops/lull/internal/terraform/engine"
 	"github.com/lullops/lull/internal/terraform/gate"
 	"github.com/lullops/lull/internal/terraform/terranetes/inputs"
 )
 
-const (
-	memoryFormat = 1
-	// maxToken bounds what the record keeps of an annotation.
-	maxToken = 256
-)
+// maxToken bounds what the record keeps of an annotation.
+const maxToken = 256
 
 // memory is a Configuration's record. The status is derived from it, so a kill
 // or a conflict cannot lose a run's outcome.
 type memory struct {
+	// Format is zero until the record has been rebuilt.
 	Format  int           `json:"format"`
 	Ledger  engine.Ledger `json:"ledger"`
 	Attempt attempt       `json:"attempt,omitzero"`
@@ -157,7 +156,7 @@ func (p *pass) rebuild(ctx context.Context) error {
 			return err
 		}
 	}
-	m.Format = memoryFormat
+	m.Format = format.Memory.Version
 	return nil
 }
 

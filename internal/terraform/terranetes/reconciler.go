@@ -5,6 +5,7 @@ package terranetes
 
 import (
 	"context"
+	"slices"
 
 	api "github.com/lullops/lull/api/terranetes/v1alpha1"
 	"github.com/lullops/lull/internal/cluster"
@@ -47,7 +48,7 @@ type pass struct {
 // Reconcile implements cluster.Served. In a Halted visit, it only settles the open run.
 func (r *Reconciler) Reconcile(ctx context.Context, visit *cluster.Visit) (core.Next, error) {
 	front := record.FrontEnd[memory]{
-		Engine: r.engine, Bucket: r.bucket, Format: memoryFormat, Ledger: func(m *memory) *engine.Ledger { return &m.Ledger },
+		Engine: r.engine, Bucket: r.bucket, Ledger: func(m *memory) *engine.Ledger { return &m.Ledger },
 	}
 	return record.Reconcile(ctx, visit, front, func(object *api.Configuration, m *memory, bound record.Binding) (core.Next, error) {
 		p := &pass{
@@ -88,6 +89,9 @@ func (p *pass) reconcile(ctx context.Context) (core.Next, error) {
 		p.set(no(api.ConditionReady, api.ReasonWarning, "Paused: nothing runs while %s is \"false\"", api.AnnotationReconcile))
 		return core.WaitForChange(), nil
 	}
+	if p.memory.Ledger.TakeWentBack() { // Its annotations and status are about some earlier plan.
+		p.memory.void()
+	}
 	want, err := p.resolve(ctx)
 	if err != nil {
 		return core.Next{}, err
@@ -98,6 +102,11 @@ func (p *pass) reconcile(ctx context.Context) (core.Next, error) {
 // catchUp takes in what has happened since the last pass.
 func (p *pass) catchUp(ctx context.Context) error {
 	p.memory.noteRequests(p.object)
+	// The finalizer was written before the annotation. An object without it has been restored or
+	// replaced whole, and nobody has removed the annotation to approve a plan.
+	if !slices.Contains(p.object.Finalizers, api.Finalizer) {
+		p.memory.Attempt.Armed = false
+	}
 	ended, err := p.record.Poll(ctx)
 	if err != nil {
 		return err

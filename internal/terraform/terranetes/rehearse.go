@@ -13,7 +13,7 @@ import (
 // Rehearse implements cluster.Rehearsed.
 func (r *Reconciler) Rehearse(ctx context.Context, visit *cluster.Visit, run string) (rehearsal.Result, error) {
 	front := record.FrontEnd[memory]{
-		Engine: r.engine, Bucket: r.bucket, Format: memoryFormat, Ledger: func(m *memory) *engine.Ledger { return &m.Ledger },
+		Engine: r.engine, Bucket: r.bucket, Ledger: func(m *memory) *engine.Ledger { return &m.Ledger },
 	}
 	return record.Rehearse(ctx, visit, front, func(object *api.Configuration, m *memory, bound record.Binding) (rehearsal.Result, error) {
 		switch {

@@ -8,7 +8,6 @@ import (
 	api "github.com/lullops/lull/api/terranetes/v1alpha1"
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/core"
-	"github.com/lullops/lull/internal/terraform/engine/record"
 )
 
 // Unserved lists the kinds of terranetes that lull only reports on.
@@ -26,11 +25,11 @@ func reportUnserved(ctx context.Context, visit *cluster.Visit) (core.Next, error
 	if object == nil {
 		return core.Retire(), err
 	}
-	reported, err := record.Open[unservedMemory](visit.Run, string(object.UID), memoryFormat)
+	reported, err := core.OpenState[unservedMemory](visit.Run, string(object.UID))
 	if err != nil || reported.Value.Generation == object.Generation {
 		return core.Next{}, err
 	}
-	reported.Value = unservedMemory{Format: memoryFormat, Generation: object.Generation}
+	reported.Value = unservedMemory{Generation: object.Generation}
 	message := notServed(visit.Ref.Kind.Name)
 	visit.Event(ctx, object, cluster.Event{Warning: true, Reason: EventNotServed, Message: message})
 	visit.Warn(message)
@@ -42,6 +41,5 @@ func notServed(kind string) string {
 }
 
 type unservedMemory struct {
-	Format     int   `json:"format"`
 	Generation int64 `json:"generation"`
 }

@@ -2,7 +2,6 @@ package record
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/lullops/lull/internal/cluster"
@@ -21,8 +20,6 @@ type FrontEnd[M any] struct {
 	Engine *engine.Engine
 	// Bucket is where the Engine keeps runs.
 	Bucket string
-	// Format is the newest "format" in M's JSON that this release reads.
-	Format int
 	Ledger func(*M) *engine.Ledger
 }
 
@@ -57,7 +54,9 @@ func Reconcile[T any, P cluster.Object[T], M any](
 		message := fmt.Sprintf("%s approved the plan of run %s", ledger.Proposal.ApprovedBy, ledger.Proposal.ID)
 		visit.Event(ctx, P(object), cluster.Event{Reason: ReasonApproved, Message: engine.Printable(message)})
 	}
+	binding.Runs.Ledger.NoteProgress(P(object))
 	next, err := work(object, memory, binding)
+	binding.Runs.Ledger.NoteProgress(P(object))
 	binding.raiseAlarms(err)
 	return next, err
 }
@@ -78,26 +77,9 @@ func (f FrontEnd[M]) settle(ctx context.Context, visit *cluster.Visit, uid strin
 }
 
 func (f FrontEnd[M]) open(visit *cluster.Visit, uid string) (*M, Binding, error) {
-	state, err := Open[M](visit.Run, uid, f.Format)
+	state, err := core.OpenState[M](visit.Run, uid)
 	if err != nil {
 		return nil, Binding{}, err
 	}
 	return &state.Value, bind(visit, f.Engine, f.Bucket, uid, f.Ledger(&state.Value), state.Save), nil
-}
-
-// Open gives a front end's memory of an object, whose JSON has a "format". It
-// checks that first, since a state that has been opened is written back, and
-// this release would drop a newer one's fields.
-func Open[M any](run *core.Run, uid string, format int) (*core.State[M], error) {
-	raw, err := core.OpenState[json.RawMessage](run, uid)
-	if err != nil {
-		return nil, err
-	}
-	var head struct {
-		Format int `json:"format"`
-	}
-	if raw.Found && (json.Unmarshal(raw.Value, &head) != nil || head.Format > format) {
-		return nil, fmt.Errorf("the record of %s has format %d and this release reads up to %d: upgrade lull", run.Key, head.Format, format)
-	}
-	return core.OpenState[M](run, uid)
 }
