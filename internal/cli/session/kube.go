@@ -88,7 +88,10 @@ func (s *Session) ServedUID(ctx context.Context, name string) (string, error) {
 	}
 	for function := range d.Functions {
 		record, err := d.Table.Function(function).Get(ctx, core.FeedKey(name))
-		if uid := feed.ClusterUID(record); err != nil || uid != "" {
+		if err != nil {
+			return "", err
+		}
+		if uid, err := feed.ClusterUID(record); err != nil || uid != "" {
 			return uid, err
 		}
 	}
