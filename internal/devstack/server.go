@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/lullops/lull/internal/devstack/child"
+	"github.com/lullops/lull/internal/devstack/port"
 )
 
 const (
@@ -25,25 +26,15 @@ type ports struct {
 	etcd, etcdPeer, apiServer, moto string
 }
 
-func freePorts() (p ports, err error) {
-	err = choosePorts(&p.etcd, &p.etcdPeer, &p.apiServer, &p.moto)
-	return p, err
-}
-
-// choosePorts sets each of its arguments to a free port.
-func choosePorts(chosen ...*string) error {
-	var listeners cleanup
-	// All stay open to the end, so that no port is handed out twice.
-	defer listeners.run()
-	for _, port := range chosen {
-		listener, err := net.Listen("tcp", address("0"))
+// reservePorts sets each of its arguments to a port that is the stack's until Stop.
+func (s *Stack) reservePorts(numbers ...*string) error {
+	for _, number := range numbers {
+		reserved, err := port.Reserve()
 		if err != nil {
 			return err
 		}
-		listeners.add(func() { _ = listener.Close() })
-		if _, *port, err = net.SplitHostPort(listener.Addr().String()); err != nil {
-			return err
-		}
+		s.cleanup.add(reserved.Release)
+		*number = reserved.Number
 	}
 	return nil
 }

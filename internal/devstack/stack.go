@@ -75,7 +75,7 @@ func (s *Stack) start(ctx context.Context, options Options) (err error) {
 	if s.Tools, err = tools.Ensure(ctx, options.Progress); err != nil {
 		return err
 	}
-	if s.ports, err = freePorts(); err != nil {
+	if err := s.reservePorts(&s.ports.etcd, &s.ports.etcdPeer, &s.ports.apiServer, &s.ports.moto); err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)

@@ -34,7 +34,7 @@ func (s *Stack) StartVault(ctx context.Context) (*Vault, error) {
 		return nil, errors.New("start Vault: it uses the cluster's certificate, and this stack has no cluster")
 	}
 	var plain, secure string
-	if err := choosePorts(&plain, &secure); err != nil {
+	if err := s.reservePorts(&plain, &secure); err != nil {
 		return nil, err
 	}
 	config := fmt.Sprintf("disable_clustering = true\nlistener \"tcp\" {\n address = %q\n tls_cert_file = %q\n tls_key_file = %q\n}\n", address(secure), certFile, keyFile)

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lullops/lull/internal/devstack/child"
+	"github.com/lullops/lull/internal/devstack/port"
 	"github.com/lullops/lull/internal/devstack/stacktest"
 )
 
@@ -50,21 +51,19 @@ type function struct {
 	address, log string
 }
 
-func freeAddress(t *testing.T) (address string, release func() error) {
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+func freeAddress(t *testing.T) string {
+	reserved, err := port.Reserve()
 	require.NoError(t, err)
-	return listener.Addr().String(), listener.Close
+	t.Cleanup(reserved.Release)
+	return reserved.Address()
 }
 
 // start runs the emulator until the test ends. It gives both addresses, since the default is every interface.
 func start(t *testing.T, emulator, bootstrap string, environ []string) function {
-	runtimeAPI, releaseAPI := freeAddress(t)
-	address, release := freeAddress(t)
+	runtimeAPI, address := freeAddress(t), freeAddress(t)
 	f := function{address: address, log: filepath.Join(t.TempDir(), "log")}
 	cmd := exec.CommandContext(t.Context(), emulator, "--runtime-api-address", runtimeAPI, "--runtime-interface-emulator-address", address, bootstrap)
 	cmd.Dir, cmd.Env = filepath.Dir(bootstrap), append([]string{"PATH=" + child.SystemPath, "TMPDIR=" + t.TempDir()}, environ...)
-	require.NoError(t, releaseAPI())
-	require.NoError(t, release())
 	process, err := child.StartLogged(cmd, f.log)
 	require.NoError(t, err)
 	t.Cleanup(func() {
