@@ -20,14 +20,18 @@ import (
 
 const (
 	contenders = 4
-	// Each contender makes minCalls, and more until the history shows all that it should.
-	minCalls, maxCalls = 25, 1000
+	// All calls of a round end before the next begins. The check's cost is exponential in the
+	// calls that overlap, and on a busy machine one could overlap thousands.
+	callsPerRound = 2
+	// There are minRounds, and more until the history shows all that it should.
+	minRounds, maxRounds = 12, 500
 	// shortLease is in steps of the history's clock, so it often runs out under its holder.
 	shortLease = 12
-	// maxEchoes is how often one call may take effect unseen, if its client makes two attempts:
-	// a mark can be two requests.
-	maxEchoes = 2
 )
+
+// maxEchoes is how often one call may take effect unseen, if its client makes two attempts.
+// A mark can be two requests.
+var maxEchoes = map[verb]int64{acquireVerb: 1, renewVerb: 1, saveVerb: 1, releaseVerb: 1, markVerb: 2}
 
 // Linearizable has several holders contend for one record of an empty store, and checks that their
 // history has an order in which each call is atomic. Some calls are abandoned and land later.
@@ -35,12 +39,17 @@ const (
 // lostReplies counts the replies lost so far beneath the store, whose client repeats such a call.
 func Linearizable(t *testing.T, store core.Store, random *rand.Rand, lostReplies func() int64) {
 	h := &history{t: t, store: store, lostReplies: lostReplies, shown: map[string]bool{}}
+	var all []*contender
 	for id := range contenders {
-		c := &contender{history: h, id: id, random: rand.New(rand.NewPCG(random.Uint64(), 0))}
-		h.calls.Go(c.contend)
+		all = append(all, &contender{history: h, id: id, random: rand.New(rand.NewPCG(random.Uint64(), 0))})
 	}
-	h.calls.Wait()
-	h.perform(0, request{verb: getVerb}, core.Record{}, false)
+	for n := 0; n < minRounds || n < maxRounds && len(h.unshown()) > 0; n++ {
+		for _, c := range all {
+			h.calls.Go(c.contend)
+		}
+		h.calls.Wait()
+		h.perform(0, request{verb: getVerb}, core.Record{}, false)
+	}
 
 	if !porcupine.CheckOperations(leaseModel.ToModel(), h.operations) {
 		slices.SortFunc(h.operations, func(a, b porcupine.Operation) int { return cmp.Compare(a.Call, b.Call) })
@@ -93,7 +102,7 @@ func (h *history) perform(id int, in request, held core.Record, abandoned bool) 
 	defer h.mu.Unlock()
 	op.Output, h.shown[outcome] = out, true
 	h.operations = append(h.operations, op)
-	for range min(h.lostReplies()-lost, maxEchoes) {
+	for range min(h.lostReplies()-lost, maxEchoes[in.verb]) {
 		op.Output = reply{unknown: true}
 		h.operations = append(h.operations, op)
 	}
@@ -147,7 +156,7 @@ type contender struct {
 }
 
 func (c *contender) contend() {
-	for n := 0; n < minCalls || n < maxCalls && len(c.unshown()) > 0; n++ {
+	for range callsPerRound {
 		in, held := c.next(), c.held
 		if in.verb == releaseVerb {
 			c.held = core.Record{}
