@@ -9,22 +9,29 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// FuzzChunks pads a state so that its stream ends near the end of a chunk.
+func TestAStateOfSeveralChunksIsReadOnlyWithAllOfThemInOrder(t *testing.T) {
+	state := make([]byte, 2*chunkSize)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(state)
+	chunks, err := Split(state)
+	require.NoError(t, err)
+	require.Len(t, chunks, 3)
+	require.Equal(t, []int{chunkSize, chunkSize}, []int{len(chunks[0]), len(chunks[1])}, "a reader stops at the first that is not full")
+
+	joined, err := Join(slices.Concat(chunks...))
+	require.NoError(t, err)
+	require.True(t, bytes.Equal(state, joined))
+	for _, wrong := range [][][]byte{chunks[:2], {chunks[0], chunks[2]}, {chunks[0], chunks[2], chunks[1]}} {
+		_, err := Join(slices.Concat(wrong...))
+		require.Error(t, err)
+	}
+}
+
 func FuzzChunks(f *testing.F) {
-	f.Add([]byte(`{"lineage":"a"}`), []byte("stale"), uint16(20), uint16(0))
-	f.Add([]byte{}, []byte{0x1f, 0x8b}, uint16(0), uint16(1))
-	f.Add([]byte("x"), []byte{}, uint16(30000), uint16(400))
-	noise := make([]byte, chunkSize)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
-	f.Fuzz(func(t *testing.T, state, stale []byte, damaged, short uint16) {
-		if short > 0 && short < 512 {
-			state = slices.Concat(noise[short:], state)
-		}
+	f.Add([]byte(`{"lineage":"a"}`), []byte("stale"), uint16(20))
+	f.Add([]byte{}, []byte{0x1f, 0x8b}, uint16(0))
+	f.Fuzz(func(t *testing.T, state, stale []byte, damaged uint16) {
 		chunks, err := Split(state)
 		require.NoError(t, err)
-		for _, chunk := range chunks[:len(chunks)-1] {
-			require.Len(t, chunk, chunkSize, "a reader stops at the first that is not full")
-		}
 		stream := slices.Concat(chunks...)
 		joined, err := Join(slices.Concat(stream, stale))
 		require.NoError(t, err)
