@@ -150,6 +150,7 @@ func (p *Provider) Diff(ctx context.Context, want desired, live *object) (engine
 	if err != nil {
 		return engine.Diff{}, classify(err, live.Body)
 	}
+	live.Body = before // A hand-over has given it the version on which the next write depends.
 	after, err := p.apply(ctx, p.Account.DryRun(), want, live, "", before.GetAnnotations()[annotationTag])
 	if fixed := rules.ImmutableFields(err); len(fixed) > 0 {
 		return engine.Diff{Action: engine.Replace, Why: rules.Some(fixed) + " cannot be changed"}, nil
