@@ -3,6 +3,7 @@ package plan_test
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	tofu "github.com/lullops/lull/api/tofu/v1alpha2"
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/core"
+	"github.com/lullops/lull/internal/core/memstore"
 	"github.com/lullops/lull/internal/devstack/proxy"
 	"github.com/lullops/lull/internal/devstack/stacktest"
 	"github.com/lullops/lull/internal/terraform/flux/planstore"
@@ -45,7 +47,7 @@ func (h *harness) planstoreUnzip(secrets ...string) string {
 	return string(content)
 }
 
-// planstoreVisit creates the object, and a visit to it for calling one step without a run.
+// planstoreVisit creates the object, and a visit to it for calling one step by itself.
 func (h *harness) planstoreVisit(spec ...string) (*cluster.Visit, *tofu.Terraform) {
 	h.create(spec...)
 	client, err := cluster.NewClient("test", h.Kubernetes, stacktest.Timeout)
@@ -53,7 +55,13 @@ func (h *harness) planstoreVisit(spec ...string) (*cluster.Visit, *tofu.Terrafor
 	ref := cluster.Kind{Group: tofu.Group, Name: tofu.KindTerraform}.Named(h.Name, name)
 	object, err := cluster.Get[tofu.Terraform](h.t.Context(), client, ref)
 	require.NoError(h.t, err)
-	return &cluster.Visit{Run: &core.Run{Log: slog.Default()}, Client: client, Ref: ref}, object
+	visit := &cluster.Visit{Client: client, Ref: ref}
+	key := core.Key{Cluster: h.Cluster.Name, Namespace: h.Name, Kind: tofu.KindTerraform, Name: name}
+	require.NoError(h.t, core.NewDetached(memstore.New(), h.Cluster, slog.Default()).Run(h.t.Context(), key, func(_ context.Context, run *core.Run) error {
+		visit.Run = run // Its lease is never released.
+		return nil
+	}))
+	return visit, object
 }
 
 func (h *harness) planstoreWarnings() string {
