@@ -104,7 +104,7 @@ func (inv *invocation) release(leased context.Context, run *Run, next Next, runE
 	missed := run.finish()
 	retiring := next.kind == nextRetire && runErr == nil
 	put, drop, digests := run.interestChanges(retiring)
-	err := inv.interests.write(leased, put, drop)
+	err := run.writeInterests(leased, put, drop)
 
 	// The writes that follow are fenced, so they are worth trying even if the lease has run out.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(leased), RequestTimeout(inv.Lease))
@@ -118,7 +118,8 @@ func (inv *invocation) release(leased context.Context, run *Run, next Next, runE
 	record.Interests = digests
 	result := outcome{err: runErr}
 
-	if retiring && runErr == nil && len(missed) == 0 {
+	// A record outlasts its writes in doubt, which could hit the interests of a recreated object.
+	if retiring && runErr == nil && len(missed) == 0 && record.Recheck.IsZero() {
 		if result.marked, err = inv.Store.Retire(ctx, record); err != nil || !result.marked {
 			return result, inv.repairIfLost(ctx, run.Key, err)
 		}
@@ -138,6 +139,7 @@ func (inv *invocation) release(leased context.Context, run *Run, next Next, runE
 
 // repairIfLost has the record worked on afresh. Interests are not fenced, so a holder that has
 // lost its lease may have overwritten its successor's, and it may have kept changes from it.
+// The successor's Recheck would do the same, but much later.
 func (inv *invocation) repairIfLost(ctx context.Context, key Key, err error) error {
 	if !errors.Is(err, ErrLeaseLost) || key.isFeed() {
 		return err
@@ -182,6 +184,7 @@ func (r *Run) nextRecord(next Next, runErr error, missed Causes) (Record, error)
 	if record.Due, record.Prompt = next.schedule(time.Now(), failures); r.Halted && record.Due.IsZero() {
 		record.Due = parked
 	}
+	record.planRecheck(time.Now(), r.hasWritesInDoubt())
 	return record, runErr
 }
 

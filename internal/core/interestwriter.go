@@ -19,15 +19,17 @@ type interestWriter struct {
 type interestBatch struct {
 	put, drop []Interest
 	done      chan struct{}
+	straggles bool
 	err       error
 }
 
-func (w *interestWriter) write(ctx context.Context, put, drop []Interest) error {
+// write also reports whether some of it may land later, as any write that failed may.
+func (w *interestWriter) write(ctx context.Context, put, drop []Interest) (straggles bool, err error) {
 	if len(put)+len(drop) == 0 {
-		return nil
+		return false, nil
 	}
 	if err := context.Cause(ctx); err != nil {
-		return err
+		return false, err
 	}
 	w.mu.Lock()
 	previous, sends := w.last, w.open == nil
@@ -43,7 +45,7 @@ func (w *interestWriter) write(ctx context.Context, put, drop []Interest) error 
 		w.send(ctx, batch, previous)
 	}
 	<-batch.done
-	return batch.err
+	return batch.straggles || batch.err != nil, batch.err
 }
 
 func (w *interestWriter) send(ctx context.Context, batch, previous *interestBatch) {
@@ -55,5 +57,5 @@ func (w *interestWriter) send(ctx context.Context, batch, previous *interestBatc
 	w.open = nil
 	w.mu.Unlock()
 	// The batch is everybody's, so one sender's lost lease must not cancel it.
-	batch.err = w.store.WriteInterests(context.WithoutCancel(ctx), batch.put, batch.drop)
+	batch.straggles, batch.err = w.store.WriteInterests(context.WithoutCancel(ctx), batch.put, batch.drop)
 }

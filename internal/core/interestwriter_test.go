@@ -16,10 +16,10 @@ type gatedStore struct {
 	letGo chan struct{}
 }
 
-func (s gatedStore) WriteInterests(_ context.Context, put, _ []Interest) error {
+func (s gatedStore) WriteInterests(_ context.Context, put, _ []Interest) (bool, error) {
 	s.sizes <- len(put)
 	<-s.letGo
-	return nil
+	return false, nil
 }
 
 func TestInterestsThatArriveDuringAWriteGoOutTogether(t *testing.T) {
@@ -27,7 +27,10 @@ func TestInterestsThatArriveDuringAWriteGoOutTogether(t *testing.T) {
 	store := gatedStore{sizes: make(chan int, 1+others), letGo: make(chan struct{})}
 	w := &interestWriter{store: store}
 	var runs sync.WaitGroup
-	declare := func() { assert.NoError(t, w.write(t.Context(), []Interest{{}}, nil)) }
+	declare := func() {
+		_, err := w.write(t.Context(), []Interest{{}}, nil)
+		assert.NoError(t, err)
+	}
 	waiting := func() int {
 		w.mu.Lock()
 		defer w.mu.Unlock()

@@ -31,7 +31,7 @@ type Run struct {
 	Cluster Cluster
 	// Attempts counts the failures since the last success.
 	Attempts int
-	// Recovered is set when the last holder was cut short.
+	// Recovered is set when an earlier holder was cut short, or the stored interests are in doubt.
 	Recovered bool
 	// Halted is set in a run that must start nothing new. See Settler.
 	Halted bool
@@ -44,6 +44,8 @@ type Run struct {
 	// encodeState is set once the reconciler has opened its state.
 	encodeState func() (StoredState, error)
 	saves       atomic.Int64
+	// straggles is set once a write of interests has left an attempt that may yet land.
+	straggles atomic.Bool
 	// leaseOver is closed once the record may have passed to another holder.
 	leaseOver <-chan struct{}
 	// marked is closed when the record is known to have been marked during this lease.
@@ -61,6 +63,7 @@ type Run struct {
 }
 
 func newRun(inv *invocation, record Record) *Run {
+	record.beginRecheck(time.Now())
 	run := &Run{
 		Key:        record.Key,
 		Cluster:    inv.clusters[record.Key.Cluster],

@@ -43,8 +43,9 @@ type Store interface {
 	// Commit changes up to MaxCommit entries of the journal, all or none, under the lease.
 	Commit(ctx context.Context, key Key, lease Lease, entries []Entry) error
 
-	// WriteInterests stores some interests and removes others. It is not atomic.
-	WriteInterests(ctx context.Context, put, drop []Interest) error
+	// WriteInterests stores some interests and removes others. It is neither atomic nor fenced.
+	// straggles says that it succeeded, but that an earlier attempt may yet land.
+	WriteInterests(ctx context.Context, put, drop []Interest) (straggles bool, err error)
 	// Interests reads, consistently, a topic's interests in the given objects and its interests
 	// by selector; with no objects, all of them. It may return more than was asked for.
 	Interests(ctx context.Context, topic Topic, objects []Object) ([]Interest, error)
@@ -72,6 +73,8 @@ type Record struct {
 	Standing  Standing
 	// Interests lists the record's stored interests, each with a digest of what it saw.
 	Interests map[Subject]string
+	// Recheck is set while a write of those may still land. The first run from then on rewrites them.
+	Recheck time.Time
 }
 
 // Causes says why a record was marked: what changed, each with the newest note about it.

@@ -33,7 +33,7 @@ func (r *Run) Watch(ctx context.Context, subjects ...Subject) error {
 
 	err := r.inv.announce(ctx, put)
 	if err == nil {
-		err = r.inv.interests.write(ctx, put, nil)
+		err = r.writeInterests(ctx, put, nil)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -48,6 +48,14 @@ func (r *Run) Watch(ctx context.Context, subjects ...Subject) error {
 		return fmt.Errorf("declare interests: %w", err)
 	}
 	return nil
+}
+
+func (r *Run) writeInterests(ctx context.Context, put, drop []Interest) error {
+	straggles, err := r.inv.interests.write(ctx, put, drop)
+	if straggles {
+		r.straggles.Store(true)
+	}
+	return err
 }
 
 // needsDeclaring reports whether the stored interest could hide a change during this run. A

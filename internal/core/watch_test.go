@@ -88,7 +88,8 @@ func TestInterestsFollowTheLastSuccessfulRun(t *testing.T) {
 
 func TestAnInterestThatAKilledHolderLeftWakesOnlyOnce(t *testing.T) {
 	simulate(t, func(t *testing.T, r *rig) {
-		require.NoError(t, r.Store.WriteInterests(t.Context(), []core.Interest{{Reader: thing("a"), Subject: secret("s")}}, nil))
+		_, err := r.Store.WriteInterests(t.Context(), []core.Interest{{Reader: thing("a"), Subject: secret("s")}}, nil)
+		require.NoError(t, err)
 		assert.Equal(t, 1, r.invoke(changed("s", "1")).Worked)
 		assert.Empty(t, r.watched())
 	})

@@ -136,7 +136,10 @@ func (w *world) play(f fault) {
 		until("the step is done: "+step.name, step.done)
 	}
 	f.enter(step{})
-	until("lull has forgotten the objects", w.isForgotten)
+	until("lull has forgotten the objects", func() bool {
+		w.EndRechecks()
+		return w.isForgotten()
+	})
 	w.checkNothingWentBack(w.t)
 	story.check()
 }

@@ -109,16 +109,29 @@ func TestItemsOfTheFirstFormatAreReadWhole(t *testing.T) {
 	assert.Empty(t, must(store.Attention(ctx)))
 }
 
+func TestAttributesAddedToTheFirstFormatAreRead(t *testing.T) {
+	env, store := emptyTable(t)
+	items, local := readItems(t, "1/items-added.yaml"), noon.Local()
+	put(t, env, items...)
+	record := must(store.Get(t.Context(), rechecked))
+	assert.Equal(t, []any{int64(3), local.Add(2 * time.Second), local.Add(16 * time.Minute)}, []any{record.Lease.Saves, record.Touched, record.Recheck})
+
+	delete(items[0], "markedAt")
+	put(t, env, items...)
+	assert.Equal(t, local.Add(time.Second), must(store.Get(t.Context(), rechecked)).Touched)
+}
+
 // During a deploy, the release before reads what this one writes.
 func TestItemsAreStillWrittenInTheFirstFormat(t *testing.T) {
 	env, store := emptyTable(t)
 	writeItems(t, store)
+	writeAddedItems(t, store)
 	written := map[string]item{}
 	key := func(it item) string { return fmt.Sprint(it["pk"], it["sk"]) }
 	for _, it := range scan(t, env) {
 		written[key(it)] = it
 	}
-	samples := readItems(t, "1/items.yaml")
+	samples := append(readItems(t, "1/items.yaml"), readItems(t, "1/items-added.yaml")...)
 	assert.Len(t, written, len(samples))
 	for _, sample := range samples {
 		assert.Subset(t, written[key(sample)], sample)

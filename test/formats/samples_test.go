@@ -12,17 +12,18 @@ import (
 
 // The values that each items.yaml was written from.
 var (
-	noon    = time.Date(2026, time.June, 1, 12, 0, 0, 0, time.UTC)
-	east    = core.Cluster{Name: "east", Mode: core.ModeSchedule, KubeconfigSecret: "lull/clusters/east", Namespaces: []string{"team"}}
-	freeze  = core.Pause{Scope: core.Scope{Cluster: "east", Namespace: "team"}, By: "ada", Reason: "freeze", Since: noon}
-	shop    = core.Key{Cluster: "east", Namespace: "team", Kind: "Stack", Name: "shop"}
-	leased  = core.Key{Cluster: "east", Namespace: "team", Kind: "Stack", Name: "leased"}
-	marked  = core.Key{Cluster: "east", Kind: "Provider", Name: "marked"}
-	jobs    = core.Topic{Cluster: "east", Name: "Job.batch?lull.dev/stack-uid"}
-	oneJob  = core.Subject{Topic: jobs, Object: core.Object{Namespace: "team", Name: "a|b%c"}}
-	webJobs = core.Subject{Topic: jobs, Object: core.Object{Namespace: "team"}, Selector: "tier=web"}
-	memory  = core.StoredState{Owner: "uid-1", Data: []byte(`{"format":1}`)}
-	entry   = core.Entry{Owner: "uid-1", Name: "db", Data: []byte(`{"version":1}`)}
+	noon      = time.Date(2026, time.June, 1, 12, 0, 0, 0, time.UTC)
+	east      = core.Cluster{Name: "east", Mode: core.ModeSchedule, KubeconfigSecret: "lull/clusters/east", Namespaces: []string{"team"}}
+	freeze    = core.Pause{Scope: core.Scope{Cluster: "east", Namespace: "team"}, By: "ada", Reason: "freeze", Since: noon}
+	shop      = core.Key{Cluster: "east", Namespace: "team", Kind: "Stack", Name: "shop"}
+	leased    = core.Key{Cluster: "east", Namespace: "team", Kind: "Stack", Name: "leased"}
+	rechecked = core.Key{Cluster: "east", Namespace: "team", Kind: "Stack", Name: "rechecked"}
+	marked    = core.Key{Cluster: "east", Kind: "Provider", Name: "marked"}
+	jobs      = core.Topic{Cluster: "east", Name: "Job.batch?lull.dev/stack-uid"}
+	oneJob    = core.Subject{Topic: jobs, Object: core.Object{Namespace: "team", Name: "a|b%c"}}
+	webJobs   = core.Subject{Topic: jobs, Object: core.Object{Namespace: "team"}, Selector: "tier=web"}
+	memory    = core.StoredState{Owner: "uid-1", Data: []byte(`{"format":1}`)}
+	entry     = core.Entry{Owner: "uid-1", Name: "db", Data: []byte(`{"version":1}`)}
 
 	interests = []core.Interest{
 		{Reader: shop, Subject: webJobs},
@@ -42,7 +43,7 @@ func writeItems(t *testing.T, store *dynamo.Store) {
 	ctx, claim := t.Context(), core.Claim{Token: "token-1", Now: noon, Until: noon.Add(time.Minute), EvenIfIdle: true}
 	require.NoError(t, store.PutCluster(ctx, east))
 	require.NoError(t, store.Pause(ctx, freeze))
-	require.NoError(t, store.WriteInterests(ctx, interests, nil))
+	must(store.WriteInterests(ctx, interests, nil))
 	require.NoError(t, store.Mark(ctx, marked, noon, core.Causes{core.RequestCause(): ""}))
 
 	record, err := store.Acquire(ctx, leased, claim)
@@ -57,4 +58,16 @@ func writeItems(t *testing.T, store *dynamo.Store) {
 	record.State, record.Standing, record.Interests = memory, standing, map[core.Subject]string{oneJob: "digest"}
 	_, err = store.Release(ctx, record, noon)
 	require.NoError(t, err)
+}
+
+// writeAddedItems stores a record with the attributes that came after the first release.
+func writeAddedItems(t *testing.T, store *dynamo.Store) {
+	ctx, later := t.Context(), noon.Add(2*time.Second)
+	record := must(store.Acquire(ctx, rechecked, core.Claim{Token: "token-1", Now: noon, Until: noon.Add(time.Minute), EvenIfIdle: true}))
+	record.Recheck = noon.Add(16 * time.Minute)
+	must(store.Release(ctx, record, noon.Add(time.Second)))
+	require.NoError(t, store.Mark(ctx, rechecked, later, nil))
+	record = must(store.Acquire(ctx, rechecked, core.Claim{Token: "token-2", Now: later, Until: later.Add(time.Minute)}))
+	record.Lease.Saves = 3
+	require.NoError(t, store.Save(ctx, rechecked, record.Lease, memory))
 }

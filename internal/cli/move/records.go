@@ -97,7 +97,7 @@ func (r stored) forget(ctx context.Context, runs *engine.Engine) error {
 	for subject := range r.Interests {
 		interests = append(interests, core.Interest{Reader: r.Key, Subject: subject})
 	}
-	if err := r.store.WriteInterests(ctx, nil, interests); err != nil {
+	if _, err := r.store.WriteInterests(ctx, nil, interests); err != nil {
 		return err
 	}
 	for {

@@ -92,7 +92,7 @@ func judgeObject(cluster core.Cluster, record core.Record, now time.Time) object
 		o.State, o.Since, o.Reason, o.Message = working, time.Time{}, "Retrying", record.LastError
 	case standing.Phase == core.Ready:
 		o.State = ready
-	case standing.Phase == core.Working || !record.Due.IsZero():
+	case standing.Phase == core.Working || !record.Due.IsZero() && !record.AwaitsRecheck():
 		o.State = working
 	default:
 		o.State = idle

@@ -86,18 +86,35 @@ func TestAWriteWhoseReplyIsLostStillSucceeds(t *testing.T) {
 	})
 }
 
-func TestUnprocessedItemsAreSentAgain(t *testing.T) {
-	env, store := open(t)
-	env.Hook(proxy.Match{Operation: "BatchWriteItem"}, proxy.Once(proxy.LeaveUnprocessed))
-	require.NoError(t, store.WriteInterests(t.Context(), []core.Interest{interest}, nil))
-	found, err := store.Interests(t.Context(), interest.Subject.Topic, nil)
-	require.NoError(t, err)
-	assert.Equal(t, []core.Interest{interest}, found)
+func TestInterestsAreSentAgainAndAnAttemptThatMayYetLandIsReported(t *testing.T) {
+	env, _ := open(t)
+	for name, c := range map[string]struct {
+		hook      proxy.Hook
+		straggles bool
+	}{
+		"unprocessed": {proxy.LeaveUnprocessed, false},
+		"throttled":   {throttle, false},
+		"unanswered":  {new(proxy.Stragglers).Hold, true},
+		"broken":      {proxy.Fail(http.StatusInternalServerError, "InternalServerError"), true},
+	} {
+		store, match := table(env, env.Table).Function(name), proxy.Match{Operation: "BatchWriteItem"}
+		env.ResetCalls()
+		cure := env.Hook(match, proxy.Once(c.hook))
+		straggles, err := store.WriteInterests(t.Context(), []core.Interest{interest}, nil)
+		cure()
+		require.NoError(t, err, name)
+		assert.Equal(t, c.straggles, straggles, name)
+		assert.Len(t, env.Calls(match), 2, name)
+		found, err := store.Interests(t.Context(), interest.Subject.Topic, nil)
+		require.NoError(t, err)
+		assert.Equal(t, []core.Interest{interest}, found, name)
+	}
 }
 
 func TestAnEmptyPageIsNotTheEnd(t *testing.T) {
 	env, store := open(t)
-	require.NoError(t, store.WriteInterests(t.Context(), []core.Interest{interest}, nil))
+	_, err := store.WriteInterests(t.Context(), []core.Interest{interest}, nil)
+	require.NoError(t, err)
 	env.Hook(proxy.Match{Operation: "Query"}, proxy.EmptyFirstPage)
 	found, err := store.Interests(t.Context(), interest.Subject.Topic, nil)
 	require.NoError(t, err)

@@ -176,6 +176,15 @@ func (h *hurried) Acquire(ctx context.Context, key core.Key, claim core.Claim) (
 	return h.Store.Acquire(ctx, key, claim)
 }
 
+// Release leaves out the recheck. No interest lands late here, and that run would hide a lost mark.
+func (h *hurried) Release(ctx context.Context, record core.Record, now time.Time) (bool, error) {
+	if record.AwaitsRecheck() {
+		record.Due = time.Time{}
+	}
+	record.Recheck = time.Time{}
+	return h.Store.Release(ctx, record, now)
+}
+
 func (h *hurried) Due(ctx context.Context, cluster string, by time.Time) ([]core.Candidate, error) {
 	candidates, err := h.Store.Due(ctx, cluster, by.Add(h.ahead))
 	for i, c := range candidates {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
@@ -49,12 +50,12 @@ func shorten(part string) string {
 }
 
 // WriteInterests implements core.Store.
-func (s *Store) WriteInterests(ctx context.Context, put, drop []core.Interest) error {
+func (s *Store) WriteInterests(ctx context.Context, put, drop []core.Interest) (straggles bool, err error) {
 	requests := make([]types.WriteRequest, 0, len(put)+len(drop))
 	for _, interest := range put {
 		seen, err := json.Marshal(interest.Seen)
 		if err != nil {
-			return err
+			return false, err
 		}
 		it := s.interestKey(interest)
 		it["format"], it["reader"], it["subject"] = currentFormat, text(interest.Reader.String()), text(interest.Subject.String())
@@ -65,28 +66,37 @@ func (s *Store) WriteInterests(ctx context.Context, put, drop []core.Interest) e
 		requests = append(requests, types.WriteRequest{DeleteRequest: &types.DeleteRequest{Key: s.interestKey(interest)}})
 	}
 	for batch := range slices.Chunk(requests, maxBatch) {
-		if err := s.writeBatch(ctx, batch); err != nil {
-			return err
+		open, err := s.writeBatch(ctx, batch)
+		if err != nil {
+			return false, err
 		}
+		straggles = straggles || open
 	}
-	return nil
+	return straggles, nil
 }
 
 // writeBatch repeats what DynamoDB leaves unprocessed, which the SDK counts as a success.
-func (s *Store) writeBatch(ctx context.Context, batch []types.WriteRequest) error {
+func (s *Store) writeBatch(ctx context.Context, batch []types.WriteRequest) (straggles bool, err error) {
 	for attempt := range maxBatchRetries {
 		out, err := s.client.BatchWriteItem(ctx, &dynamodb.BatchWriteItemInput{RequestItems: map[string][]types.WriteRequest{s.name: batch}})
 		if err != nil {
-			return s.explain(err)
+			return false, s.explain(err)
 		}
+		attempts, _ := retry.GetAttemptResults(out.ResultMetadata)
+		straggles = straggles || slices.ContainsFunc(attempts.Results, mayYetLand)
 		if batch = out.UnprocessedItems[s.name]; len(batch) == 0 {
-			return nil
+			return straggles, nil
 		}
 		if !core.Sleep(ctx, core.Backoff(attempt+1)/50) {
-			return ctx.Err()
+			return false, ctx.Err()
 		}
 	}
-	return fmt.Errorf("DynamoDB left %d items unprocessed after %d attempts: table %s is throttled", len(batch), maxBatchRetries, s.name)
+	return false, fmt.Errorf("DynamoDB left %d items unprocessed after %d attempts: table %s is throttled", len(batch), maxBatchRetries, s.name)
+}
+
+// mayYetLand reports whether an attempt's outcome is unknown. One that was throttled is over.
+func mayYetLand(attempt retry.AttemptResult) bool {
+	return attempt.Err != nil && !retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(attempt.Err).Bool()
 }
 
 // Interests implements core.Store.

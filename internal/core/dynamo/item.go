@@ -94,6 +94,9 @@ func (s *Store) encodeRecord(r core.Record) (item, error) {
 	if !r.Due.IsZero() {
 		it["queue"], it["due"], it["prompt"] = it["pk"], instant(r.Due), flag(r.Prompt)
 	}
+	if !r.Recheck.IsZero() {
+		it["recheck"] = instant(r.Recheck)
+	}
 	for subject, note := range r.Causes {
 		it[causePrefix+subject.String()] = text(note)
 	}
@@ -113,6 +116,7 @@ func decodeRecord(key core.Key, it item) (core.Record, error) {
 		Lease:     core.Lease{Token: it.text("token"), Fence: it.number("fence"), Until: it.instant("leaseUntil"), Saves: it.number("saves")},
 		Unsettled: int(it.number("unsettled")),
 		State:     core.StoredState{Owner: it.text("owner")},
+		Recheck:   it.instant("recheck"),
 	}
 	if err := it.checkFormat(); err != nil {
 		return r, err

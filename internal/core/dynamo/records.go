@@ -158,7 +158,7 @@ func (s *Store) releaseMarked(ctx context.Context, record core.Record, released 
 	u.values[":now"] = instant(now)
 	sets := []string{"#due = :now", "#releasedAt = :now"}
 	removes := "#token, #leaseUntil, #saves, #unsettled"
-	for _, name := range []string{"released", "attempts", "lastError", "owner", "state", "interests", "standing", "attention"} {
+	for _, name := range []string{"released", "attempts", "lastError", "owner", "state", "interests", "recheck", "standing", "attention"} {
 		if released[name] == nil {
 			removes += ", #" + name
 			continue

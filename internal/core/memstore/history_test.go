@@ -10,7 +10,11 @@ import (
 )
 
 func TestLeaseHistoriesAreLinearizable(t *testing.T) {
-	soak.Seeds(t, 50, func(t *testing.T, random *rand.Rand) {
+	quick := 50
+	if testing.Short() {
+		quick = 5
+	}
+	soak.Seeds(t, quick, func(t *testing.T, random *rand.Rand) {
 		storetest.Linearizable(t, memstore.New(), random, func() int64 { return 0 })
 	})
 }

@@ -157,7 +157,7 @@ func (s *Store) held(key core.Key, lease core.Lease, write func(current core.Rec
 func latest(a, b time.Time) time.Time { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }
 
 // WriteInterests implements core.Store.
-func (s *Store) WriteInterests(_ context.Context, put, drop []core.Interest) error {
+func (s *Store) WriteInterests(_ context.Context, put, drop []core.Interest) (straggles bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, interest := range put {
@@ -167,7 +167,7 @@ func (s *Store) WriteInterests(_ context.Context, put, drop []core.Interest) err
 	for _, interest := range drop {
 		delete(s.interests, interestKey{interest.Reader, interest.Subject})
 	}
-	return nil
+	return false, nil
 }
 
 // Interests implements core.Store.

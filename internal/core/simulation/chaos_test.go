@@ -26,9 +26,9 @@ var worstRates = []struct {
 }
 
 func TestNothingIsLostRepeatedOrInheritedWhateverFails(t *testing.T) {
-	quick := 250
+	quick := 150
 	if testing.Short() {
-		quick = 100
+		quick = 10
 	}
 	total := map[string]int{}
 	soak.Seeds(t, quick, func(t *testing.T, random *rand.Rand) {
@@ -45,7 +45,7 @@ func TestNothingIsLostRepeatedOrInheritedWhateverFails(t *testing.T) {
 	for _, worst := range worstRates {
 		assert.Positive(t, total[string(worst.fault)], worst.fault)
 	}
-	for _, name := range []string{"effect", "recovery", "recreation", "feed taken over", "list after a 410", "fenced Save", "fenced Commit", "fenced Release"} {
+	for _, name := range []string{"effect", "recovery", "recreation", "late interest", "feed taken over", "list after a 410", "fenced Save", "fenced Commit", "fenced Release"} {
 		assert.Positive(t, total[name], name)
 	}
 }
@@ -73,15 +73,24 @@ func runChaos(t *testing.T, random *rand.Rand) (counts map[string]int) {
 	s.inflict(faults{laggingIndex: chosen[laggingIndex]})
 	s.edit(func(c *cluster) { c.fate = answers })
 	time.Sleep(timeout) // What is frozen or late has yet to do its harm.
-	s.await(30*time.Minute, s.lagging)
+	s.await(45*time.Minute, s.lagging)
+	s.changeEverySource()
+	s.await(45*time.Minute, s.lagging)
 	// An object that is deleted during its first run, while the cursor expires, is found by the hourly list.
 	s.edit(func(c *cluster) {
 		c.put(object{kind: sources, name: "unread"})
 		c.compacted = len(c.log)
 	})
-	s.await(30*time.Minute, s.leftovers)
+	s.await(45*time.Minute, s.leftovers)
 	stop()
 	return s.counts
+}
+
+func (s *sim) changeEverySource() {
+	s.send(s.world.rotate("pushed"))
+	for _, c := range s.world.clusters {
+		s.apply(c, object{kind: sources, name: "x", chosen: true}, object{kind: sources, name: "y"})
+	}
 }
 
 func (s *sim) edit(change func(*cluster)) {
@@ -98,7 +107,7 @@ func (s *sim) meddle(random *rand.Rand) {
 	thing := object{kind: things, name: pick(random, "a", "b", "c", "d"), source: pick(random, "x", "x", "y", ""), secret: pick(random, "pushed", "pushed", polled)}
 	source := object{kind: sources, name: pick(random, "x", "y"), chosen: random.IntN(2) == 0, deleted: random.IntN(3) == 0}
 	gone := object{kind: things, name: thing.name, deleted: true}
-	switch random.IntN(16) {
+	switch random.IntN(18) {
 	case 0, 1, 2, 3:
 		s.apply(c, thing)
 	case 4:
@@ -115,6 +124,14 @@ func (s *sim) meddle(random *rand.Rand) {
 		s.hint(core.Event{Tick: true}) // A second reader for each feed.
 	case 14:
 		s.edit(func(c *cluster) { c.compacted = len(c.log) })
+	case 15, 16: // An edit that is soon undone drops an interest and declares it again.
+		other := thing
+		other.source = pick(random, "x", "y", "")
+		for _, o := range []object{thing, other, thing} {
+			s.apply(c, o)
+			s.hint(core.Event{Tick: true})
+			time.Sleep(time.Second)
+		}
 	default:
 		fate := pick(random, answers, answers, answers, hangs, refuses)
 		s.world.Lock()

@@ -15,7 +15,7 @@ const (
 	kill   fault = "kill"
 	freeze fault = "freeze"
 	slow   fault = "slow call"
-	// killInRecovery is a higher rate of kills for a process that has taken up a dead one's work.
+	// killInRecovery is a higher rate of kills for a process that has taken up a dead one's work, or was frozen.
 	killInRecovery fault = "kill in recovery"
 
 	// These strike the store's calls, and are what is left after the client's own retries.
@@ -87,21 +87,13 @@ func (s *sim) later(land func() error) {
 func (p *process) suffers(f fault) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return !p.spared && p.draw(f)
+	return p.draw(f)
 }
 
 func (p *process) recovering() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.frail = true
-}
-
-// spareIfThawed keeps the simulation within what lull guarantees. Interests are not fenced: a
-// holder that writes them after its successor must live to mark the record for repair.
-func (p *process) spareIfThawed() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.spared = p.spared || !p.thaw.IsZero()
 }
 
 // call is any call to the outside. Once it is under way it lands, even if its context has ended.
@@ -144,11 +136,12 @@ func (p *process) meetFate() (frozen time.Duration, dead bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
-	case p.dead || p.spared || time.Now().Before(p.thaw):
+	case p.dead || time.Now().Before(p.thaw):
 	case p.draw(kill) || p.frail && p.draw(killInRecovery):
 		p.dead = true
 	case p.thaw.IsZero() && time.Until(p.deadline) > 3*lease+lease/2 && p.draw(freeze):
 		p.thaw = time.Now().Add(lease/2 + time.Duration(p.random.Int64N(int64(2*lease))))
+		p.frail = true // If it dies on thawing, it asks for no repair.
 	}
 	return time.Until(p.thaw), p.dead
 }

@@ -1,8 +1,11 @@
 package simulation
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -133,6 +136,9 @@ func (s *sim) whyLagging(c *cluster, thing object) string {
 	if found.Lease.Token != "" || found.Attempts > 0 {
 		return fmt.Sprintf("its record is not at rest: %+v", found.Record)
 	}
+	if why := s.whyMisinformed(c, thing); why != "" {
+		return why
+	}
 	intents := map[string]intent{}
 	for name, in := range decode[memory](found.State.Data).Intents {
 		intents[name] = in
@@ -148,6 +154,30 @@ func (s *sim) whyLagging(c *cluster, thing object) string {
 	}
 	if len(intents) != len(stateEffects)+len(journalEffects) {
 		return fmt.Sprintf("it has only the intents %v", intents)
+	}
+	return ""
+}
+
+// whyMisinformed checks that the table says what a Thing at rest has read, or that any change wakes it.
+func (s *sim) whyMisinformed(c *cluster, thing object) string {
+	if s.history == nil {
+		return ""
+	}
+	secret := core.Subject{Topic: secrets, Object: core.Object{Name: thing.secret}}
+	read := map[core.Subject]core.Versions{secret: {secret.Object.String(): strconv.Itoa(s.world.secrets[thing.secret])}}
+	if source := c.subject(sources, thing.source); source.IsSelector() {
+		source.Selector = "chosen"
+		read[source] = c.selection()
+	} else {
+		read[source] = c.objects[sources][thing.source].seen()
+	}
+	for subject, seen := range read {
+		stored, _ := s.table.Interests(context.Background(), subject.Topic, nil)
+		if !slices.ContainsFunc(stored, func(i core.Interest) bool {
+			return i.Reader == c.key(thing.name) && i.Subject == subject && (i.Seen == nil || maps.Equal(i.Seen, seen))
+		}) {
+			return fmt.Sprintf("it has no interest that says it saw %v in %s", seen, subject)
+		}
 	}
 	return ""
 }

@@ -63,8 +63,8 @@ type process struct {
 	cancel   context.CancelFunc
 
 	// The sim's lock guards these.
-	dead, returned, frail, spared bool
-	thaw                          time.Time
+	dead, returned, frail bool
+	thaw                  time.Time
 }
 
 // invoke runs one invocation, and reports whether Lambda would count it a success.

@@ -18,6 +18,9 @@ type table struct {
 
 	mu   sync.Mutex
 	past map[core.Key][]indexEntry
+	// holders has who leased each record last, and disordered those with an interest that landed late.
+	holders    map[core.Key]*process
+	disordered map[core.Key]bool
 }
 
 type indexEntry struct {
@@ -26,7 +29,10 @@ type indexEntry struct {
 }
 
 func newTable(s *sim, clusters []core.Cluster) *table {
-	return &table{Store: memstore.New(clusters...), sim: s, past: map[core.Key][]indexEntry{}}
+	return &table{
+		Store: memstore.New(clusters...), sim: s,
+		past: map[core.Key][]indexEntry{}, holders: map[core.Key]*process{}, disordered: map[core.Key]bool{},
+	}
 }
 
 // stored is all that the table holds for a key.
@@ -75,7 +81,7 @@ func (p *process) Clusters(ctx context.Context) ([]core.Cluster, error) {
 }
 
 func (p *process) Due(ctx context.Context, cluster string, by time.Time) ([]core.Candidate, error) {
-	return read(ctx, p, func() ([]core.Candidate, error) {
+	due, err := read(ctx, p, func() ([]core.Candidate, error) {
 		switch {
 		case p.strikes(emptyPage):
 			return nil, nil
@@ -84,6 +90,7 @@ func (p *process) Due(ctx context.Context, cluster string, by time.Time) ([]core
 		}
 		return p.table.Due(ctx, cluster, by)
 	})
+	return slices.DeleteFunc(due, p.table.isNeedless), err
 }
 
 func (p *process) Get(ctx context.Context, key core.Key) (core.Record, error) {
@@ -102,21 +109,55 @@ func (p *process) Interests(ctx context.Context, topic core.Topic, objects []cor
 	return read(ctx, p, func() ([]core.Interest, error) { return p.table.Interests(ctx, topic, objects) })
 }
 
-func (p *process) WriteInterests(ctx context.Context, put, drop []core.Interest) error {
-	return p.request(ctx, func() (err error) {
-		p.spareIfThawed()
-		if p.suffers(partialBatch) {
-			put, drop, err = put[:len(put)/2], drop[:(len(drop)+1)/2], errThrottled
+func (p *process) WriteInterests(ctx context.Context, put, drop []core.Interest) (straggles bool, err error) {
+	late := func() {
+		time.Sleep(p.upTo(lease))
+		p.landInterests(put, drop, true)
+	}
+	return read(ctx, p, func() (straggles bool, _ error) {
+		switch {
+		case p.suffers(partialBatch):
+			p.landInterests(put[:len(put)/2], drop[:(len(drop)+1)/2], false)
+			return false, errThrottled
+		case p.suffers(lateWrite):
+			p.pending.Go(late)
+			return false, errNoReply
 		}
-		for _, interest := range put {
-			p.note(interest.Reader, "puts the interest %s %#v", interest.Subject, interest.Seen)
+		if straggles = p.suffers(straggler); straggles {
+			p.pending.Go(late)
 		}
-		for _, interest := range drop {
-			p.note(interest.Reader, "drops the interest %s", interest.Subject)
-		}
-		_ = p.table.WriteInterests(ctx, put, drop)
-		return err
+		p.landInterests(put, drop, false)
+		return straggles, nil
 	})
+}
+
+func (p *process) landInterests(put, drop []core.Interest, delayed bool) {
+	p.table.mu.Lock()
+	defer p.table.mu.Unlock()
+	for i, interest := range slices.Concat(put, drop) {
+		late := delayed || p.table.holders[interest.Reader] != p
+		if late {
+			p.count("late interest")
+			p.table.disordered[interest.Reader] = true
+		}
+		p.note(interest.Reader, "writes the interest %s %#v: dropped %t, late %t", interest.Subject, interest.Seen, i >= len(put), late)
+	}
+	_, _ = p.table.WriteInterests(context.Background(), put, drop)
+}
+
+// isNeedless reports whether a record is due only for a recheck that has nothing to mend. The
+// index withholds those, since the run would hide a mark that was lost in some other way.
+func (t *table) isNeedless(c core.Candidate) bool {
+	record, _ := t.Get(context.Background(), c.Key)
+	if !record.AwaitsRecheck() || record.Attempts > 0 || len(record.Causes) > 0 {
+		return false
+	}
+	t.sim.world.Lock()
+	thing := t.sim.world.clusters[c.Key.Cluster].objects[things][c.Key.Name]
+	t.sim.world.Unlock()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return !t.disordered[c.Key] && thing.exists() && thing.secret != polled
 }
 
 func (p *process) update(ctx context.Context, name string, key core.Key, land func() error) error {
@@ -129,7 +170,13 @@ func (p *process) Mark(ctx context.Context, key core.Key, now time.Time, causes 
 }
 
 func (p *process) Acquire(ctx context.Context, key core.Key, claim core.Claim) (core.Record, error) {
-	return write(ctx, p, "Acquire", key, func() (core.Record, error) { return p.table.Acquire(ctx, key, claim) })
+	return write(ctx, p, "Acquire", key, func() (core.Record, error) {
+		record, err := p.table.Acquire(ctx, key, claim)
+		if err == nil {
+			p.table.holders[key] = p
+		}
+		return record, err
+	})
 }
 
 func (p *process) Renew(ctx context.Context, key core.Key, lease core.Lease) error {

@@ -17,11 +17,11 @@ func interestsAreKept(t *testing.T, s store) {
 	read := core.Interest{Reader: key, Subject: subject("read"), Seen: core.Versions{"team/read": "7"}, SpecOnly: true}
 	elsewhere := core.Interest{Reader: key, Subject: subject("read")}
 	elsewhere.Subject.Topic.Cluster = "west"
-	require.NoError(t, s.WriteInterests(t.Context(), []core.Interest{unread, absent, read, elsewhere}, nil))
+	s.writeInterests([]core.Interest{unread, absent, read, elsewhere}, nil)
 	assert.ElementsMatch(t, []core.Interest{unread, absent, read}, s.interests())
 
 	read.Seen = core.Versions{"team/read": "8"}
-	require.NoError(t, s.WriteInterests(t.Context(), []core.Interest{read}, []core.Interest{unread}))
+	s.writeInterests([]core.Interest{read}, []core.Interest{unread})
 	assert.ElementsMatch(t, []core.Interest{absent, read}, s.interests())
 }
 
@@ -31,7 +31,7 @@ func interestsAreFound(t *testing.T, s store) {
 	for i := range 30 {
 		all = append(all, core.Interest{Reader: key, Subject: subject(fmt.Sprint("é ", i))})
 	}
-	require.NoError(t, s.WriteInterests(t.Context(), append([]core.Interest{selector}, all...), nil))
+	s.writeInterests(append([]core.Interest{selector}, all...), nil)
 
 	for _, count := range []int{1, 3, len(all)} {
 		var objects []core.Object
@@ -40,4 +40,10 @@ func interestsAreFound(t *testing.T, s store) {
 		}
 		assert.Subset(t, s.interests(objects...), append([]core.Interest{selector}, all[:count]...))
 	}
+}
+
+func (s store) writeInterests(put, drop []core.Interest) {
+	straggles, err := s.WriteInterests(s.t.Context(), put, drop)
+	require.NoError(s.t, err)
+	assert.False(s.t, straggles)
 }

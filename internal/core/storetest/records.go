@@ -85,7 +85,7 @@ func releaseStores(t *testing.T, s store) {
 	record := s.acquire("first", epoch)
 	record.Due, record.Prompt, record.Attempts, record.LastError = epoch.Add(time.Second), true, 3, "it broke"
 	record.State, record.Causes = state, core.Causes{subject("a|b%"): "note"}
-	record.Interests = map[core.Subject]string{subject("a|b%"): "digest"}
+	record.Interests, record.Recheck = map[core.Subject]string{subject("a|b%"): "digest"}, epoch.Add(time.Hour)
 	assert.False(t, s.release(record, epoch))
 	record.Lease, record.Unsettled, record.Touched = core.Lease{Fence: record.Lease.Fence}, 0, epoch
 	assert.Equal(t, record, s.get())
@@ -104,11 +104,13 @@ func markSurvives(t *testing.T, s store) {
 
 	now := epoch.Add(time.Second)
 	record.Due, record.State, record.Causes[subject("b")] = time.Time{}, state, "heard"
+	record.Recheck = epoch.Add(time.Hour)
 	assert.True(t, s.release(record, now))
 	next := s.acquire("second", now)
 	assert.Equal(t, core.Causes{subject("a"): "newer", subject("b"): "heard"}, next.Causes)
 	assert.Equal(t, state, next.State)
 	assert.Equal(t, 1, next.Unsettled)
+	assert.Equal(t, record.Recheck, next.Recheck)
 }
 
 func retire(t *testing.T, s store) {

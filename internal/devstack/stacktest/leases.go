@@ -21,6 +21,14 @@ func (e *Env) EndLeases() {
 	e.backdate("due", "#time > :now AND (attempts > :zero OR prompt = :true)")
 }
 
+// EndRechecks spares a test the quarter of an hour for which a record stays after a fault, in case
+// a write of its interests lands late.
+func (e *Env) EndRechecks() {
+	e.t.Helper()
+	e.backdate("recheck", "#time > :now")
+	e.backdate("due", "#time > :now AND attribute_exists(recheck)")
+}
+
 // backdate sets a time to a second ago in all items that meet a condition.
 func (e *Env) backdate(attribute, condition string) {
 	e.t.Helper()
