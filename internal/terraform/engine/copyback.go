@@ -44,7 +44,7 @@ func (s *Session) copyOver(ctx context.Context, run *Run, base string, snapshot 
 	backend := s.Backend(run.State)
 	err := checkHeld(ctx, backend, run)
 	if errors.Is(err, errLockLost) {
-		err = backend.Lock(ctx, s.lockOf(run))
+		err = s.lockAgain(ctx, backend, run)
 	}
 	if locked, ok := errors.AsType[*LockedError](err); ok {
 		return false, errors.New(locked.Error() + ", so the copy waits; if that holder is gone, use `lull state unlock`")
@@ -84,6 +84,15 @@ func (s *Session) copyOver(ctx context.Context, run *Run, base string, snapshot 
 		err = stillHeld(ctx)
 	}
 	return err == nil, err
+}
+
+// lockAgain first proves the lease. To a holder that was frozen, the lock of a run that its successor
+// has settled looks forced open, and taking it would have that run opened and settled once more.
+func (s *Session) lockAgain(ctx context.Context, backend Backend, run *Run) error {
+	if err := s.Save(ctx); err != nil {
+		return err
+	}
+	return backend.Lock(ctx, s.lockOf(run))
 }
 
 func checkHeld(ctx context.Context, backend Backend, run *Run) error {
