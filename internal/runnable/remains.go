@@ -11,6 +11,7 @@ import (
 
 	carto "github.com/lullops/lull/api/cartographer/v1alpha1"
 	"github.com/lullops/lull/internal/cluster"
+	"github.com/lullops/lull/internal/cluster/rewind"
 	"github.com/lullops/lull/internal/format"
 )
 
@@ -23,6 +24,9 @@ type note struct {
 	Owner   types.UID `json:"owner"`
 	Run     run       `json:"run"`
 	Harvest harvest   `json:"harvest,omitzero"`
+	// Before is a resourceVersion from just before the deletion. The API server may well have
+	// forgotten the one at which a long run was last seen.
+	Before string `json:"before,omitempty"`
 }
 
 // Outputs that a note lacks are lost only if the API server has forgotten the run too.
@@ -35,7 +39,7 @@ var (
 // remains implements feed.Remains. It does not fail for want of a template, since an error holds
 // up the news of every other run of the kind.
 func remains(ctx context.Context, client *cluster.Client, object *unstructured.Unstructured) (string, error) {
-	n := note{Owner: ownerOf(object), Run: describe(object)}
+	n := note{Owner: ownerOf(object), Run: describe(object), Before: rewind.JustBefore(object.GetResourceVersion())}
 	n.Run.Fate = deleted
 	if n.Run.Verdict.succeeded() {
 		n.Harvest = lastHarvest(ctx, client, object)
@@ -81,7 +85,7 @@ func (p *pass) readNote(ctx context.Context, ref runRef) error {
 	case !p.owesOutputs(n.Run):
 		n.Harvest = harvest{}
 	default:
-		if err := p.trace(ctx, n.Run); err != nil {
+		if err := p.traceSince(ctx, n.Run, cmp.Or(n.Before, p.lastSeen(n.Run))); err != nil {
 			return err
 		}
 		if n.Harvest.Paths != "" { // The path that failed is no longer asked for.

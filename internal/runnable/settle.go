@@ -63,10 +63,18 @@ func (p *pass) traceFollowed(ctx context.Context) error {
 
 // trace adds a deleted run as it last was, if the API server still remembers.
 func (p *pass) trace(ctx context.Context, r run) error {
-	since := p.memory.SeenAt
+	return p.traceSince(ctx, r, p.lastSeen(r))
+}
+
+// lastSeen is a resourceVersion from before a run was deleted.
+func (p *pass) lastSeen(r run) string {
 	if intent := p.memory.Intent; intent != nil && intent.isMetBy(r) {
-		since = intent.Version
+		return intent.Version
 	}
+	return p.memory.SeenAt
+}
+
+func (p *pass) traceSince(ctx context.Context, r run, since string) error {
 	err := p.replay(ctx, &intent{Run: r, Version: since})
 	if err != nil && !cluster.IsExpired(err) && !apierrors.IsForbidden(err) && !errors.Is(err, cluster.ErrNoKind) {
 		return fmt.Errorf("find out how %s ended: %w", p.refOf(r.runRef), err)

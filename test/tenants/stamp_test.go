@@ -2,12 +2,15 @@ package tenants_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/lullops/lull/internal/cluster/rewind"
+	"github.com/lullops/lull/internal/devstack/proxy"
 	"github.com/lullops/lull/internal/devstack/stacktest"
 	"github.com/lullops/lull/internal/stamp"
 )
@@ -75,6 +78,14 @@ func TestARunThatRepeatsItsSecretPutsNoneOfItInTheTable(t *testing.T) {
 	// The run ends and is removed between two ticks, so only the change feed sees how.
 	run := w.List("Pod")[0].GetName()
 	w.PatchStatus("Pod", run, "status: {phase: Succeeded, message: logged in with "+gift+"}")
+	// It ran for so long that the API server has forgotten all but its end.
+	ended := w.Get("Pod", run).GetResourceVersion()
+	w.Hook(proxy.Match{Operation: "watch", Resource: "pods", Namespace: w.Name}, func(call proxy.Call, forward proxy.Forward) (*http.Response, error) {
+		if rewind.VersionBefore(call.Request.URL.Query().Get("resourceVersion"), ended) {
+			return proxy.ExpireWatch(call, forward)
+		}
+		return forward()
+	})
 	w.Delete("Pod", run)
 	w.lull.TickUntil("the outputs are there", func() bool { return stacktest.Field(w.Get("Runnable", "r"), "status", "outputs", "word") != "" })
 

@@ -3,7 +3,11 @@
 // lull's records are then ahead of the cluster, and an old spec looks like a new request.
 package rewind
 
-import "k8s.io/apimachinery/pkg/util/resourceversion"
+import (
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+)
 
 // Object is the part of an object's metadata that only ever grows.
 type Object interface {
@@ -33,4 +37,14 @@ func (p Point) Before(other Point) bool {
 func VersionBefore(version, other string) bool {
 	order, err := resourceversion.CompareResourceVersion(version, other)
 	return err == nil && order < 0
+}
+
+// JustBefore gives the latest resourceVersion from which a watch still shows the change that has the
+// given one. It is empty if that cannot be told.
+func JustBefore(version string) string {
+	number, err := strconv.ParseUint(version, 10, 64)
+	if err != nil || number <= 1 { // To a watch, 0 means any version.
+		return ""
+	}
+	return strconv.FormatUint(number-1, 10)
 }

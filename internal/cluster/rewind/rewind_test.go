@@ -22,3 +22,9 @@ func TestOnlyAnEarlierVersionOrGenerationHasGoneBack(t *testing.T) {
 		assert.False(t, tc.now.Before(Point{}), name)
 	}
 }
+
+func TestOnlyANumberHasAVersionJustBeforeIt(t *testing.T) {
+	for version, want := range map[string]string{"100": "99", "2": "1", "1": "", "0": "", "": "", "opaque": ""} {
+		assert.Equal(t, want, JustBefore(version), version)
+	}
+}
