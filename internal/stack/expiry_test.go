@@ -51,3 +51,14 @@ func TestAJobThatIsNotThereRunsAgainOnlyIfItDidNotComplete(t *testing.T) {
 		assert.Equal(t, []string{tc.first, tc.second}, []string{pass(tc.note, now), pass(note{}, now.Add(noteDelay))}, name)
 	}
 }
+
+func TestAfterOneFailedTraceAPassAsksNoMoreAndEveryJobWaits(t *testing.T) {
+	p := pass{children: &children{}} // It has no client to ask.
+	e := &p.children.expiry
+	e.untraced, e.unfinished = true, map[string]bool{"uid": true}
+	e.memory = &memory{AwaitUntil: map[string]time.Time{"uid": time.Now().Add(-time.Hour)}}
+	n, err := p.trace(t.Context(), awaited{uid: "uid", since: "1"})
+	assert.NoError(t, err)
+	assert.Zero(t, n)
+	assert.Equal(t, awaitingNote(), e.mayRepeat("uid", time.Now()))
+}

@@ -46,8 +46,9 @@ func (p *pass) lookFor(ctx context.Context, id engine.Identity) (version string,
 
 // trace asks the API server what became of a Job that is not there and that the feed has not told
 // of. The note is zero if the server cannot say, and the error is worth another try.
+// After one error a pass asks no more, since each watch that hangs takes seconds.
 func (p *pass) trace(ctx context.Context, job awaited) (note, error) {
-	if job.since == "" {
+	if job.since == "" || p.children.expiry.untraced {
 		return note{}, nil
 	}
 	version, exists, err := p.lookFor(ctx, job.id)
