@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"compress/gzip"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	tofu "github.com/lullops/lull/api/tofu/v1alpha2"
+	"github.com/lullops/lull/internal/devstack/memcap"
 	"github.com/lullops/lull/internal/job"
 )
 
@@ -53,6 +55,19 @@ func TestAWebhookThatDoesNotAnswerWellHoldsThePlan(t *testing.T) {
 	})
 	require.ErrorContains(t, err, "no answer within")
 	require.NotContains(t, err.Error(), "hunter2")
+}
+
+func TestACompressedAnswerWithoutEndIsRefusedInLittleMemory(t *testing.T) {
+	memcap.Within(t, memcap.SmallestJob, func() {
+		err := askOne(t, time.Hour, tofu.Webhook{TestExpression: "true"}, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Encoding", "gzip")
+			zip, spaces := gzip.NewWriter(w), []byte(strings.Repeat(" ", 1<<20))
+			for err := error(nil); err == nil; err = zip.Flush() {
+				_, _ = zip.Write(spaces) // Flush gives its error too.
+			}
+		})
+		require.ErrorContains(t, err, "larger than 1 MiB")
+	})
 }
 
 func askOne(t *testing.T, timeout time.Duration, hook tofu.Webhook, handler http.HandlerFunc) error {
