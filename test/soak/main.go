@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,6 +37,10 @@ func run(span time.Duration, only string) error {
 	if err != nil {
 		return err
 	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return err
+	}
 	end := time.Now().Add(span)
 	var failed []string
 	for i, test := range tests {
@@ -46,7 +51,7 @@ func run(span time.Duration, only string) error {
 		}
 		// What one test overruns or leaves unused is shared among the rest.
 		share := max(time.Second, (left / time.Duration(len(tests)-i)).Round(time.Second))
-		output, err := command(test, share).CombinedOutput()
+		output, err := command(test, share, filepath.Join(cache, "lull", "fuzz")).CombinedOutput()
 		if err != nil {
 			failed = append(failed, test.Name)
 			fmt.Printf("FAIL %s/%s: %v\n%s\n", test.Dir, test.Name, err, withoutPasses.ReplaceAll(output, nil))
@@ -80,11 +85,13 @@ func choose(only string) ([]testindex.Test, error) {
 	return tests, nil
 }
 
-func command(test testindex.Test, share time.Duration) *exec.Cmd {
+func command(test testindex.Test, share time.Duration, corpus string) *exec.Cmd {
 	name := "^" + test.Name + "$"
 	arguments := []string{"test", "./" + test.Dir, "-v", "-count=1", "-timeout", (share + grace).String(), "-run", name}
 	if test.IsFuzz() {
-		arguments = append(arguments, "-fuzz", name, "-fuzztime", share.String())
+		// go test's own -fuzz would first spend minutes on instrumenting every dependency.
+		arguments = append(arguments, "-gcflags=github.com/lullops/lull/...=-d=libfuzzer", "-args",
+			"-test.fuzz", name, "-test.fuzztime", share.String(), "-test.fuzzcachedir", filepath.Join(corpus, test.Dir))
 	}
 	command := exec.Command("go", arguments...)
 	command.Env = append(os.Environ(), soak.DurationSetting+"="+share.String())
