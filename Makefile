@@ -8,7 +8,7 @@ TOOLS := go run ./internal/devstack/tools/install
 SUITES ?= 2
 STRIP := -ldflags='-s -w'
 
-.PHONY: build tools test soak test-aws-provider demo generate lint lint-template clean
+.PHONY: build tools test soak test-aws-provider demo bench generate lint lint-template clean
 
 build:
 	@go build $(STRIP) -o bin/ ./cmd/lull ./functions/...
@@ -35,6 +35,12 @@ demo:
 	@$(TOOLS) >/dev/null
 	@$(MAKE) --no-print-directory build
 	@go run ./test/demo
+
+# BENCH takes the flags that `go run ./bench -h` lists, such as BENCH='-rows secrets -size 200'.
+bench:
+	@$(TOOLS) >/dev/null
+	@$(MAKE) --no-print-directory build
+	@go run ./bench $(BENCH)
 
 generate:
 	go generate ./api/...

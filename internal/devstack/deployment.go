@@ -42,6 +42,8 @@ type DeployOptions struct {
 	// Cluster, if set, edits the cluster's record before it is stored. For doorbell mode it need only
 	// set the mode, with "doorbell" among Functions.
 	Cluster func(*core.Cluster)
+	// Observer, if set, is told of the functions' processes and invocations.
+	Observer lambdahost.Observer
 }
 
 // AllFunctions returns the names of lull's functions.

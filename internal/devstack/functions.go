@@ -57,6 +57,7 @@ func (d *Deployment) hosted(function sam.Function) lambdahost.Function {
 		Environment: d.functionSettings(function),
 		Log:         d.Log(function.Name),
 		RetryDelays: lambdaRetryDelays[:min(function.Retries, len(lambdaRetryDelays))],
+		Observer:    d.options.Observer,
 	}
 }
 

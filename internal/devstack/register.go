@@ -42,6 +42,11 @@ func (d *Deployment) KubeconfigOf(function string) ([]byte, error) {
 	return d.stack.credentials.kubeconfig(d.Kubernetes.Host, d.stack.credentials.functionTokens[function])
 }
 
+// AdminKubeconfig returns a kubeconfig that leads through Proxy, as the cluster's administrator.
+func (d *Deployment) AdminKubeconfig() ([]byte, error) {
+	return d.stack.credentials.kubeconfig(d.Kubernetes.Host, d.stack.credentials.adminToken)
+}
+
 func (d *Deployment) storeKubeconfig(ctx context.Context, function string) error {
 	kubeconfig, err := d.KubeconfigOf(function)
 	if err != nil {

@@ -58,6 +58,15 @@ type server struct {
 	halted atomic.Bool
 }
 
+// Usage returns what each server has used so far, by its name.
+func (s *Stack) Usage() map[string]child.Usage {
+	usage := map[string]child.Usage{}
+	for name, running := range s.servers.Range {
+		usage[name.(string)] = running.(*server).process.Usage()
+	}
+	return usage
+}
+
 func (s *Stack) halt(name string) {
 	stored, _ := s.servers.Load(name)
 	if running, found := stored.(*server); found {

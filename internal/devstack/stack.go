@@ -28,6 +28,8 @@ type Options struct {
 	ClusterOnly bool
 	// Rights is the cluster's RBAC, as YAML. The default is ShippedRights, and grants.yaml on top.
 	Rights []byte
+	// CRDs are manifests of one CRD each. They are installed besides lull's, or instead of one of the same name.
+	CRDs [][]byte
 	// TokenWebhook, if set, is a URL where the API server has the tokens reviewed that it does not know.
 	TokenWebhook string
 	// Progress, if set, is told about the installation of missing tools.

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"sync"
 )
 
 // SystemPath is a PATH with the system's own programs, and none that the user has installed.
@@ -21,6 +22,9 @@ type Process struct {
 	log  string
 	done chan struct{}
 	err  error
+
+	mu    sync.Mutex
+	usage Usage
 }
 
 // Start runs cmd in a session of its own. On Linux it dies with this process even if that is killed.
@@ -81,6 +85,7 @@ func (p *Process) Err() error {
 
 // Kill sends SIGKILL and waits for the process to end.
 func (p *Process) Kill() {
+	p.Usage()                // Its peak memory cannot be read once it is gone.
 	_ = p.cmd.Process.Kill() // It fails only if the process has ended already.
 	<-p.done
 }

@@ -10,6 +10,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/lullops/lull/internal/devstack/child"
 )
 
 // ErrNoFunction means that the host has no function of that name.
@@ -28,6 +30,24 @@ type Function struct {
 	Log string
 	// RetryDelays are the waits before each retry of a failed asynchronous invocation.
 	RetryDelays []time.Duration
+	// Observer, if set, is told of the function's processes and invocations.
+	Observer Observer
+}
+
+// Observer measures functions. Its methods are called concurrently, with a Function's Name.
+type Observer interface {
+	Started(function string, process *child.Process)
+	Invoked(function string, report Report)
+}
+
+// Report tells of an invocation that has ended.
+type Report struct {
+	Began time.Time
+	// Duration includes the start of a process, if the invocation needed one.
+	Duration time.Duration
+	MemoryMB int
+	Response []byte
+	Err      error
 }
 
 // FunctionError is the outcome of an invocation that failed, crashed or timed out.

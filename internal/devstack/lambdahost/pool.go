@@ -41,6 +41,9 @@ func (p *pool) invoke(ctx context.Context, invocation invocation) outcome {
 	started := time.Now()
 	fmt.Fprintf(p.log, "START RequestId: %s\n", invocation.id)
 	result := p.run(ctx, invocation)
+	if p.Observer != nil {
+		p.Observer.Invoked(p.Name, Report{Began: started, Duration: time.Since(started), MemoryMB: p.MemoryMB, Response: result.response, Err: result.err})
+	}
 	status := "ok"
 	if result.err != nil {
 		status = result.err.Error()

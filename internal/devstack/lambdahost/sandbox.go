@@ -80,7 +80,9 @@ func (s *sandbox) start(function Function, log *os.File) error {
 	for name, value := range function.Environment {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
-	s.process, err = child.Start(cmd)
+	if s.process, err = child.Start(cmd); err == nil && function.Observer != nil {
+		function.Observer.Started(function.Name, s.process)
+	}
 	return err
 }
 
