@@ -138,6 +138,9 @@ func (v *Visit) ReadAnew() { v.notBefore = time.Now() }
 // ReadSpec is ReadShared for a reader that only a new spec should wake, not a new status.
 // The kind must keep a generation, as custom resources do and Secrets and ConfigMaps do not.
 func ReadSpec[T any, P Object[T]](ctx context.Context, v *Visit, ref Ref) (*T, error) {
+	if err := v.DeclareSpec(ctx, ref); err != nil {
+		return nil, err
+	}
 	object, err := ReadShared[T, P](ctx, v, ref)
 	if object != nil {
 		version := SpecVersion(string(P(object).GetUID()), P(object).GetGeneration())
@@ -169,6 +172,15 @@ func Select[T any, P Object[T]](ctx context.Context, v *Visit, as *Client, kind 
 // Declare has changes to the objects wake this record. The reads do it themselves; call it
 // first to declare several in one write, or before creating an object.
 func (v *Visit) Declare(ctx context.Context, refs ...Ref) error {
+	return v.declare(ctx, refs, v.Watch)
+}
+
+// DeclareSpec is Declare for objects that will be read with ReadSpec.
+func (v *Visit) DeclareSpec(ctx context.Context, refs ...Ref) error {
+	return v.declare(ctx, refs, v.WatchSpec)
+}
+
+func (v *Visit) declare(ctx context.Context, refs []Ref, watch func(context.Context, ...core.Subject) error) error {
 	subjects := make([]core.Subject, len(refs))
 	for i, ref := range refs {
 		if ref.Name == "" {
@@ -176,7 +188,7 @@ func (v *Visit) Declare(ctx context.Context, refs ...Ref) error {
 		}
 		subjects[i] = v.Subject(ref)
 	}
-	return v.Watch(ctx, subjects...)
+	return watch(ctx, subjects...)
 }
 
 // Knows notes the version of a declared object that the run wrote or otherwise read, so that

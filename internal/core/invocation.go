@@ -60,6 +60,7 @@ type invocation struct {
 
 	agenda    *agenda
 	interests *interestWriter
+	sightings sightings
 	summary   tally
 	herald    herald
 	// announced holds the topics that a feed is sure to follow.

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -38,3 +39,7 @@ const feedKind = "Feed"
 func FeedKey(cluster string) Key { return Key{Cluster: cluster, Kind: feedKind, Name: "changes"} }
 
 func (k Key) isFeed() bool { return k.Kind == feedKind }
+
+func (k Key) compare(other Key) int {
+	return cmp.Or(cmp.Compare(k.Cluster, other.Cluster), cmp.Compare(k.Namespace, other.Namespace), cmp.Compare(k.Kind, other.Kind), cmp.Compare(k.Name, other.Name))
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -34,10 +35,11 @@ type marking struct {
 
 // mark makes records due, durably, and puts each on the agenda. It goes on while any mark
 // succeeds: under throttling, a burst of thousands that ended at its first failure would never
-// get through, however often it was begun.
-func (inv *invocation) mark(ctx context.Context, marks map[Key]Causes) error {
+// get through, however often it was begun. unknown lists the keys that seem to have no record yet.
+func (inv *invocation) mark(ctx context.Context, marks map[Key]Causes, unknown ...Key) error {
 	m := &marking{inv: inv, now: time.Now(), left: maps.Clone(marks)}
 	maps.DeleteFunc(m.left, func(key Key, _ Causes) bool { return inv.refusal(key) != nil })
+	m.create(ctx, unknown)
 	for rounds := 1; rounds > 0 && len(m.left) > 0; rounds-- {
 		before := len(m.left)
 		m.round(ctx)
@@ -51,15 +53,36 @@ func (inv *invocation) mark(ctx context.Context, marks map[Key]Causes) error {
 	return nil
 }
 
+// create makes new records many at a time. That is billed double, so it is only for more than can
+// be marked at once. What it does not get done is left to the rounds.
+func (m *marking) create(ctx context.Context, unknown []Key) {
+	unknown = slices.DeleteFunc(unknown, func(key Key) bool { return m.left[key] == nil })
+	for keys := range slices.Chunk(unknown, MaxCreate) {
+		marks := map[Key]Causes{}
+		for _, key := range keys {
+			marks[key] = m.left[key]
+		}
+		if len(marks) <= concurrentMarks || m.inv.Store.Create(ctx, marks, m.now) != nil {
+			return
+		}
+		for _, key := range keys {
+			m.settle(key, nil)
+		}
+	}
+}
+
+// round goes in the order of the keys. Runs that follow each other then tend to share their
+// credentials, and the changes that they make are looked up in one short range of interests.
 func (m *marking) round(ctx context.Context) {
 	var group errgroup.Group
 	group.SetLimit(concurrentMarks)
-	for key, causes := range maps.Clone(m.left) {
+	marks := maps.Clone(m.left)
+	for _, key := range slices.SortedFunc(maps.Keys(marks), Key.compare) {
 		if m.isHopeless(ctx) {
 			break
 		}
 		group.Go(func() error {
-			m.settle(key, m.inv.Store.Mark(ctx, key, m.now, causes))
+			m.settle(key, m.inv.Store.Mark(ctx, key, m.now, marks[key]))
 			return nil
 		})
 	}

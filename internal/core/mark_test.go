@@ -118,3 +118,37 @@ func TestAChangeIsNotEntrustedToARunWhoseLeaseHasRunOut(t *testing.T) {
 		assert.Len(t, r.runsOf(key), 3)
 	})
 }
+
+func TestNewObjectsGetTheirRecordsInBulk(t *testing.T) {
+	for name, tc := range map[string]struct {
+		objects     int
+		existing    []core.Key
+		singleMarks int
+	}{
+		"a few are not worth it":      {objects: 10, singleMarks: 10},
+		"many":                        {objects: 250},
+		"one of them has been marked": {objects: 250, existing: []core.Key{thing("100")}, singleMarks: 150},
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(t *testing.T, r *rig) {
+				r.mark(tc.existing...)
+				var singleMarks atomic.Int64
+				r.Store = refusing{r.Store, func(call string, _ core.Key, _ core.Lease) bool {
+					if call == "Mark" {
+						singleMarks.Add(1)
+					}
+					return false
+				}}
+				var changes []core.Change
+				for i := range tc.objects {
+					key := thing(fmt.Sprint(i))
+					changes = append(changes, core.Change{Object: core.Object{Name: key.Name}, Version: "1", Owner: key})
+				}
+				summary := r.invoke(core.Event{Changes: map[core.Topic][]core.Change{{Cluster: "east", Name: "Thing"}: changes}})
+				assert.Equal(t, tc.objects, summary.Marked)
+				assert.Equal(t, tc.objects, summary.Worked)
+				assert.EqualValues(t, tc.singleMarks, singleMarks.Load())
+			})
+		})
+	}
+}

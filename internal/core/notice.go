@@ -71,7 +71,11 @@ func (inv *invocation) wake(ctx context.Context, readers *Readers, changes []Cha
 	running := maps.Clone(readers.running)
 	maps.Copy(running, inv.runningNow())
 	marks := map[Key]Causes{}
+	var unknown []Key
 	for _, change := range changes {
+		if readers.lacksOwner(change) && running[change.Owner] == nil {
+			unknown = append(unknown, change.Owner)
+		}
 		// A note or an outside event cannot be found again by looking, so it is always stored.
 		repeatable := change.Note == "" && readers.topic.Cluster != ""
 		for _, interest := range readers.wokenBy(change) {
@@ -81,7 +85,7 @@ func (inv *invocation) wake(ctx context.Context, readers *Readers, changes []Cha
 			addCause(marks, interest, change.Note)
 		}
 	}
-	return inv.mark(ctx, marks)
+	return inv.mark(ctx, marks, unknown...)
 }
 
 func addCause(marks map[Key]Causes, interest Interest, note string) {

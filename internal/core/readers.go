@@ -58,16 +58,19 @@ func (r *Readers) all() []Interest {
 // its stored interest may still say that there was none.
 func (r *Readers) wokenBy(change Change) []Interest {
 	var woken []Interest
-	ownerAnswered := change.Owner == Key{}
 	for _, interest := range slices.Concat(r.named[change.Object], r.selectors) {
 		own := interest.Reader == change.Owner && !interest.Subject.IsSelector()
-		ownerAnswered = ownerAnswered || own
 		if own && change.Deleted || interest.wokenBy(change) {
 			woken = append(woken, interest)
 		}
 	}
-	if !ownerAnswered {
+	if r.lacksOwner(change) {
 		woken = append(woken, Interest{Reader: change.Owner, Subject: Subject{Topic: r.topic, Object: change.Object}})
 	}
 	return woken
+}
+
+// lacksOwner reports whether an object should have a record, and no run of that has ended yet.
+func (r *Readers) lacksOwner(change Change) bool {
+	return change.Owner != Key{} && !slices.ContainsFunc(r.named[change.Object], func(i Interest) bool { return i.Reader == change.Owner })
 }

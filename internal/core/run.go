@@ -102,6 +102,12 @@ func (r *Run) Requested() bool {
 	return requested
 }
 
+// Backlog counts the records that wait for a worker in this invocation.
+func (r *Run) Backlog() int {
+	backlog, _ := r.inv.agenda.progress()
+	return backlog
+}
+
 // Count adds one to a counter in the invocation's summary.
 func (r *Run) Count(name string) { r.inv.summary.count(name) }
 

@@ -19,6 +19,9 @@ type Store interface {
 	Get(ctx context.Context, key Key) (Record, error)
 	// Mark makes a record due, creating it if need be, and adds to its causes.
 	Mark(ctx context.Context, key Key, now time.Time, causes Causes) error
+	// Create is Mark for up to MaxCreate records that do not exist yet, in one call. It fails if one
+	// does, and leaves that as it is. After a failure, any of the others may have been marked.
+	Create(ctx context.Context, marks map[Key]Causes, now time.Time) error
 
 	// Acquire leases a due record, or fails with an *UnavailableError.
 	Acquire(ctx context.Context, key Key, claim Claim) (Record, error)
@@ -50,6 +53,9 @@ type Store interface {
 	// by selector; with no objects, all of them. It may return more than was asked for.
 	Interests(ctx context.Context, topic Topic, objects []Object) ([]Interest, error)
 }
+
+// MaxCreate is the most that a DynamoDB transaction holds.
+const MaxCreate = 100
 
 // Record is what lull keeps about one object.
 type Record struct {

@@ -15,6 +15,15 @@ const maxSeen = 500
 //
 // When the run succeeds, the interests that it did not declare are dropped.
 func (r *Run) Watch(ctx context.Context, subjects ...Subject) error {
+	return r.watch(ctx, subjects, false)
+}
+
+// WatchSpec is Watch for subjects that will be reported with SawSpec.
+func (r *Run) WatchSpec(ctx context.Context, subjects ...Subject) error {
+	return r.watch(ctx, subjects, true)
+}
+
+func (r *Run) watch(ctx context.Context, subjects []Subject, specOnly bool) error {
 	var put []Interest
 	r.mu.Lock()
 	for _, subject := range subjects {
@@ -23,7 +32,7 @@ func (r *Run) Watch(ctx context.Context, subjects ...Subject) error {
 		}
 		r.interests[subject] = Interest{Reader: r.Key, Subject: subject}
 		if r.needsDeclaring(subject) {
-			put = append(put, r.interests[subject])
+			put = append(put, r.inv.sightings.declaration(r.Key, subject, specOnly))
 		}
 	}
 	r.mu.Unlock()
@@ -38,7 +47,7 @@ func (r *Run) Watch(ctx context.Context, subjects ...Subject) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, interest := range put {
-		r.record.Interests[interest.Subject], r.declaredAt[interest.Subject] = digestUnread, time.Now()
+		r.record.Interests[interest.Subject], r.declaredAt[interest.Subject] = interest.digest(), time.Now()
 		if err != nil {
 			delete(r.interests, interest.Subject)
 			r.record.Interests[interest.Subject] = digestAbsent // Perhaps stored: declare or drop it next time.
@@ -93,6 +102,7 @@ func (r *Run) saw(interest Interest) {
 	if len(interest.Seen) > maxSeen {
 		interest.Seen = nil
 	}
+	r.inv.sightings.note(interest)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.interests[interest.Subject] = interest

@@ -97,10 +97,14 @@ func (s *Store) encodeRecord(r core.Record) (item, error) {
 	if !r.Recheck.IsZero() {
 		it["recheck"] = instant(r.Recheck)
 	}
-	for subject, note := range r.Causes {
+	it.setCauses(r.Causes)
+	return it, nil
+}
+
+func (it item) setCauses(causes core.Causes) {
+	for subject, note := range causes {
 		it[causePrefix+subject.String()] = text(note)
 	}
-	return it, nil
 }
 
 func decodeRecord(key core.Key, it item) (core.Record, error) {

@@ -82,6 +82,21 @@ func (s *Store) mark(ctx context.Context, key core.Key, u update, sets string) e
 	return err
 }
 
+// Create implements core.Store. Only a transaction can give each item of a batch a condition.
+func (s *Store) Create(ctx context.Context, marks map[core.Key]core.Causes, now time.Time) error {
+	actions := make([]types.TransactWriteItem, 0, len(marks))
+	for key, causes := range marks {
+		it := s.recordKey(key)
+		it["queue"], it["due"], it["markedAt"], it["marks"] = it["pk"], instant(now), instant(now), number(1)
+		it.setCauses(causes)
+		actions = append(actions, types.TransactWriteItem{Put: &types.Put{
+			TableName: &s.name, Item: it, ConditionExpression: new("attribute_not_exists(pk)"),
+		}})
+	}
+	_, err := s.client.TransactWriteItems(ctx, &dynamodb.TransactWriteItemsInput{TransactItems: actions})
+	return s.explain(err)
+}
+
 // Acquire implements core.Store.
 func (s *Store) Acquire(ctx context.Context, key core.Key, claim core.Claim) (core.Record, error) {
 	due := "#due <= :now"

@@ -4,6 +4,7 @@ package memstore
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -73,11 +74,28 @@ func (s *Store) get(key core.Key) core.Record {
 func (s *Store) Mark(_ context.Context, key core.Key, now time.Time, causes core.Causes) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.mark(key, now, causes)
+	return nil
+}
+
+func (s *Store) mark(key core.Key, now time.Time, causes core.Causes) {
 	r := s.get(key)
 	r.Due, r.Touched = now, latest(r.Touched, now)
 	r.Marks++
 	maps.Copy(r.Causes, causes)
 	s.records[key] = r
+}
+
+// Create implements core.Store.
+func (s *Store) Create(_ context.Context, marks map[core.Key]core.Causes, now time.Time) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for key, causes := range marks {
+		if _, exists := s.records[key]; exists {
+			return fmt.Errorf("the record %s exists", key)
+		}
+		s.mark(key, now, causes)
+	}
 	return nil
 }
 

@@ -169,6 +169,16 @@ func (p *process) Mark(ctx context.Context, key core.Key, now time.Time, causes 
 	return p.update(ctx, "Mark", key, func() error { return p.table.Mark(ctx, key, now, causes) })
 }
 
+func (p *process) Create(ctx context.Context, marks map[core.Key]core.Causes, now time.Time) error {
+	for key, causes := range marks {
+		one := map[core.Key]core.Causes{key: causes}
+		if err := p.update(ctx, "Mark", key, func() error { return p.table.Create(ctx, one, now) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (p *process) Acquire(ctx context.Context, key core.Key, claim core.Claim) (core.Record, error) {
 	return write(ctx, p, "Acquire", key, func() (core.Record, error) {
 		record, err := p.table.Acquire(ctx, key, claim)

@@ -28,6 +28,26 @@ func onlyDueIsLeased(t *testing.T, s store) {
 	assert.Greater(t, s.acquire("on time", record.Due).Lease.Fence, record.Lease.Fence)
 }
 
+func createdAsMarked(t *testing.T, s store) {
+	causes, marks := core.Causes{subject("x"): "note"}, map[core.Key]core.Causes{}
+	other := key
+	for i := range core.MaxCreate {
+		other.Name = fmt.Sprint(i)
+		marks[other] = causes
+	}
+	require.NoError(t, s.Create(t.Context(), marks, epoch))
+	assert.Len(t, s.due(epoch), core.MaxCreate)
+	created, err := s.Get(t.Context(), other)
+	require.NoError(t, err)
+	s.mark(key, epoch, causes)
+	created.Key = key
+	assert.Equal(t, s.get(), created)
+
+	leased := s.acquire("holder", epoch)
+	require.Error(t, s.Create(t.Context(), map[core.Key]core.Causes{key: nil}, epoch.Add(time.Second)))
+	assert.Equal(t, leased, s.get(), "a record that exists is left as it is")
+}
+
 func oneClaimWins(t *testing.T, s store) {
 	s.mark(key, epoch, nil)
 	var winners atomic.Int32

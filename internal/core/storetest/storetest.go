@@ -21,6 +21,7 @@ func Run(t *testing.T, open func(t *testing.T) core.Store) {
 		"a mark made during a lease survives":         markSurvives,
 		"a record is retired unless marked":           retire,
 		"due records are listed in order, by cluster": dueInOrder,
+		"a record is created as a mark leaves it":     createdAsMarked,
 		"a mark takes any number of causes":           manyCauses,
 		"a write that lands late undoes nothing":      lateWritesUndoNothing,
 		"a standing that needs attention is found":    standingIsFound,
