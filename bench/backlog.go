@@ -55,9 +55,9 @@ func (b *bench) runLull(ctx context.Context, work backlog) ([]report.Sample, err
 	}
 	defer w.close()
 	sample, err := b.clear(ctx, w, work, contender{
-		name:  report.Lull,
-		start: func(ctx context.Context, _ context.CancelCauseFunc) error { w.schedule(ctx); return nil },
-		busy:  func(ctx context.Context) (bool, error) { return w.hasDueObjects(ctx, work.function) },
+		name:   report.Lull,
+		start:  func(ctx context.Context, _ context.CancelCauseFunc) error { w.schedule(ctx); return nil },
+		finish: func(ctx context.Context) (reading, error) { return w.finishLull(ctx, work.function) },
 	})
 	if err == nil {
 		err = work.verify(ctx, w, work.objects)
@@ -85,7 +85,7 @@ func (b *bench) runPeer(ctx context.Context, work backlog, p peer) (report.Sampl
 			}
 			return err
 		},
-		busy: func(context.Context) (bool, error) { return false, nil },
+		finish: func(ctx context.Context) (reading, error) { return w.finishPeer(ctx, p) },
 	})
 	if err != nil {
 		return sample, err
@@ -110,8 +110,8 @@ type contender struct {
 	name report.Contender
 	// start sets it going until the context ends.
 	start func(ctx context.Context, fail context.CancelCauseFunc) error
-	// busy says whether it has work left, though it makes no calls.
-	busy func(ctx context.Context) (bool, error)
+	// finish waits for the work that follows the last object, and reads the meter.
+	finish func(ctx context.Context) (reading, error)
 }
 
 // clear seeds the backlog and starts the contender. The time runs until the last object is made, and
@@ -135,18 +135,41 @@ func (b *bench) clear(ctx context.Context, w *world, work backlog, c contender) 
 	if err := c.start(ctx, fail); err != nil {
 		return sample, err
 	}
-	err = arrivals.await(ctx, work.objects)
+	if err := arrivals.await(ctx, work.objects); err != nil {
+		return sample, err
+	}
 	sample.Seconds = seconds(time.Since(began))
-	for busy := true; busy && err == nil; {
-		if err = w.awaitQuiet(ctx); err == nil {
-			sample.Usage = w.since(before)
-			busy, err = c.busy(ctx)
+	end, err := c.finish(ctx)
+	if err != nil {
+		return sample, err
+	}
+	sample.Usage = end.minus(before)
+	b.logf("  %s: %.1f s, %.2f s of CPU, %.0f MiB, %d calls", c.name, sample.Seconds, sample.CPUSeconds(), sample.PeakMiB(), sample.Calls.Total())
+	return sample, nil
+}
+
+// finishLull reads the meter once a function makes no calls and has nothing due.
+func (w *world) finishLull(ctx context.Context, function string) (reading, error) {
+	for {
+		if err := w.awaitQuiet(ctx); err != nil {
+			return reading{}, err
+		}
+		end := w.read()
+		if due, err := w.hasDueObjects(ctx, function); !due || err != nil {
+			return end, err
 		}
 	}
-	if err == nil {
-		b.logf("  %s: %.1f s, %.2f s of CPU, %.0f MiB, %d calls", c.name, sample.Seconds, sample.CPUSeconds(), sample.PeakMiB(), sample.Calls.Total())
+}
+
+// finishPeer reads the meter once a peer makes no calls, or at once if that would be never.
+func (w *world) finishPeer(ctx context.Context, p peer) (reading, error) {
+	if p.restless {
+		const lastStatuses = 3 * time.Second
+		end := w.read()
+		return end, sleep(ctx, lastStatuses)
 	}
-	return sample, err
+	err := w.awaitQuiet(ctx)
+	return w.read(), err
 }
 
 // hasDueObjects says whether a function has an object's record that is due or leased. A lingering feed's always is.

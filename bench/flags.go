@@ -58,9 +58,10 @@ func parseFlags(args []string, usage io.Writer) (o options, err error) {
 	case *carto != "" && *cartoCRDs == "":
 		return o, errors.New("-cartographer needs -cartographer-crds: it does not start without all its CRDs")
 	}
-	o.eso = peer{name: report.ESO, version: *esoVersion, command: strings.Fields(*eso), throttled: true}
+	o.eso = peer{name: report.ESO, version: *esoVersion, command: strings.Fields(*eso), slow: true}
 	o.esoTuned = peer{name: report.ESOTuned, version: *esoVersion, command: strings.Fields(*esoTuned)}
-	o.cartographer = peer{name: report.Cartographer, version: *cartoVersion, command: strings.Fields(*carto), throttled: true}
+	// Its last commit fails to watch its runs, and so retries every Runnable for ever.
+	o.cartographer = peer{name: report.Cartographer, version: *cartoVersion, command: strings.Fields(*carto), slow: true, restless: true}
 	if o.esoCRDs, err = readCRDs(*esoCRDs); err != nil {
 		return o, fmt.Errorf("-eso-crds: %w", err)
 	}

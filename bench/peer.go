@@ -22,11 +22,13 @@ type peer struct {
 	name    report.Contender
 	version string
 	command []string
-	// throttled says that its own rate limit sets its pace, so that further rounds would only take long.
-	throttled bool
+	// slow keeps it to the first round of a row.
+	slow bool
+	// restless says that it never stops calling, so that it is metered only until the last object.
+	restless bool
 }
 
-func (p peer) takesPart(round int) bool { return len(p.command) > 0 && (round == 0 || !p.throttled) }
+func (p peer) takesPart(round int) bool { return len(p.command) > 0 && (round == 0 || !p.slow) }
 
 // find reports a missing program before any time is spent.
 func (p peer) find() error {
