@@ -244,6 +244,13 @@ func (a *agenda) progress() (backlog, done int) {
 	return backlog, a.done
 }
 
+// isBacklogged reports whether a cluster's queue would keep every worker busy for another run.
+func (a *agenda) isBacklogged(cluster string) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return len(a.lane(cluster).ready) > a.workers
+}
+
 // handOver removes up to n keys from the ends of the queues, for a copy to work on.
 func (a *agenda) handOver(n int) (keys []Key) {
 	a.mu.Lock()

@@ -9,6 +9,8 @@ import (
 const (
 	// soon is how long a backlog may take before it is shared out.
 	soon = 20 * time.Second
+	// trial is how long it takes to know the pace. At first, runs have begun and none has ended.
+	trial = 5 * time.Second
 	// minShare is the least that pays for a cold start, and maxShare the most that fits an event.
 	minShare = 100
 	maxShare = 2000
@@ -35,7 +37,7 @@ func (f *fanOut) consider(ctx context.Context) {
 	// A backlog that still grows is not shared out yet: the copies would get too little of it.
 	settled := backlog <= f.backlog
 	f.backlog = backlog
-	if len(inv.event.Work) > 0 || !settled {
+	if len(inv.event.Work) > 0 || !settled || time.Since(f.began) < trial {
 		return
 	}
 	copies, share := shares(backlog, done-f.doneBefore, time.Since(f.began), inv.Copies-f.started)

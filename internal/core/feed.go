@@ -50,6 +50,20 @@ func (p *Pass) Notify(ctx context.Context, topic string, changes []Change) error
 	return p.inv.notify(ctx, p.topic(topic), changes)
 }
 
+// AwaitDemand waits, for a few seconds at most, while the cluster has a backlog. Whatever a change
+// woke would queue behind that, so the changes may as well gather and share one lookup.
+func (p *Pass) AwaitDemand(ctx context.Context) {
+	for end := time.Now().Add(lookEvery); p.inv.agenda.isBacklogged(p.Key.Cluster) && time.Now().Before(end); {
+		select {
+		case <-time.After(demandPoll):
+		case <-p.Over():
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
 // Readers loads all the interests in a topic, to compare a list with.
 func (p *Pass) Readers(ctx context.Context, topic string) (*Readers, error) {
 	return p.inv.readers(ctx, p.topic(topic), nil)
@@ -107,6 +121,8 @@ func (inv *invocation) markFeed(ctx context.Context, cluster string, causes Caus
 const (
 	// lookEvery is how often a lingering invocation looks for what others have left due.
 	lookEvery = 5 * time.Second
+	// demandPoll bounds how long a feed goes on waiting after a backlog has gone.
+	demandPoll = 100 * time.Millisecond
 	// handoverPoll bounds how long a feed goes unwatched between two lingering invocations.
 	handoverPoll = 200 * time.Millisecond
 	// handoverGrace is the head start that a leaving holder gives the next tick.
@@ -185,7 +201,9 @@ func (inv *invocation) attend(ctx context.Context, feed *Run) {
 			return
 		}
 		if !time.Now().Before(nextLook) {
-			inv.look(ctx, feed.Key.Cluster, lookEvery)
+			if !inv.agenda.isBacklogged(feed.Key.Cluster) { // The look would list all of the backlog again.
+				inv.look(ctx, feed.Key.Cluster, lookEvery)
+			}
 			nextLook = time.Now().Add(lookEvery)
 		}
 	}

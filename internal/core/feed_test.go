@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"context"
+	"strconv"
 	"testing"
 	"time"
 
@@ -100,4 +101,39 @@ func TestATickThatFindsTheFeedInUseHasItReadAgain(t *testing.T) {
 
 		assert.Equal(t, []time.Duration{0, time.Second}, began)
 	})
+}
+
+func TestAFeedWaitsForDemandOnlyBrieflyAndOnlyBehindABacklog(t *testing.T) {
+	for name, tc := range map[string]struct {
+		due         int
+		least, most time.Duration
+	}{
+		"no backlog":      {due: 4},
+		"a short backlog": {due: 16, least: time.Second, most: 2100 * time.Millisecond},
+		"a long backlog":  {due: 90, least: 5 * time.Second, most: 5 * time.Second},
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(t *testing.T, r *rig) {
+				r.reconcile = func(context.Context, *core.Run) (core.Next, error) {
+					time.Sleep(time.Second)
+					return core.Next{}, nil
+				}
+				var waited time.Duration
+				r.Feed = feedFunc(func(ctx context.Context, pass *core.Pass) error {
+					if pass.Key.Cluster == "east" {
+						pass.Following(ctx, nil)
+						pass.AwaitDemand(ctx)
+						waited = r.clock()
+					}
+					return nil
+				})
+				for i := range tc.due {
+					r.mark(thing(strconv.Itoa(i)))
+				}
+				r.invoke(tick)
+				assert.GreaterOrEqual(t, waited, tc.least)
+				assert.LessOrEqual(t, waited, tc.most)
+			})
+		})
+	}
 }

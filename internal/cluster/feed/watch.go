@@ -42,8 +42,12 @@ func (t *topic) watch(ctx context.Context, stay bool) error {
 				}
 				return ctx.Err()
 			}
-			if err := t.passOn(ctx, drain(event, w.Events)); err != nil {
+			batch := drain(event, w.Events)
+			if err := t.passOn(ctx, batch); err != nil {
 				return err
+			}
+			if stay && len(batch) < cap(w.Events) { // After a full buffer, more is waiting.
+				t.lease.AwaitDemand(ctx)
 			}
 		case <-quiet:
 			return nil

@@ -53,7 +53,7 @@ type sync struct {
 
 // Reconcile is for cluster.Served.
 func (r *Reconciler) Reconcile(ctx context.Context, v *cluster.Visit) (core.Next, error) {
-	defer r.Crowd.Join()()
+	defer r.Crowd.Join(v.Backlog)()
 	began := time.Now()
 	es, err := cluster.Self[esv1.ExternalSecret](ctx, v)
 	if err != nil {

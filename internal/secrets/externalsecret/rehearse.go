@@ -27,7 +27,7 @@ var neverRefreshed = rehearsal.Same.Because("its refresh policy leaves the Secre
 
 // Rehearse is for cluster.Rehearsed. It makes the next refresh now, up to its first write.
 func (r *Reconciler) Rehearse(ctx context.Context, v *cluster.Visit, _ string) (none rehearsal.Result, err error) {
-	defer r.Crowd.Join()()
+	defer r.Crowd.Join(nil)()
 	es, err := cluster.Self[esv1.ExternalSecret](ctx, v)
 	switch {
 	case es == nil:

@@ -16,6 +16,8 @@ const (
 	// after maxWait however busy the crowd is.
 	maxPause = time.Second
 	maxWait  = 5 * time.Second
+	// maxFedWait takes the place of both while a backlog feeds the batch.
+	maxFedWait = 10 * time.Second
 	// maxKept bounds the results that a Group holds on to.
 	maxKept = 2048
 )
@@ -156,8 +158,7 @@ func (g *Group[V]) fill(ctx context.Context, c *call[V]) {
 	c.parked++
 	g.crowd.park(1)
 	for g.open == c {
-		quiet := min(time.Since(c.grew), time.Since(g.crowd.moved))
-		wait := min(maxPause-quiet, maxWait-time.Since(c.opened), g.crowd.patience(c.opened))
+		wait := g.patience(c)
 		if ctx.Err() != nil {
 			c.parked--
 			g.crowd.park(-1)
@@ -177,6 +178,15 @@ func (g *Group[V]) fill(ctx context.Context, c *call[V]) {
 		}
 		g.crowd.mu.Lock()
 	}
+}
+
+// patience says how long the open call may wait before it is looked at again. With none, it is sent.
+func (g *Group[V]) patience(c *call[V]) time.Duration {
+	if g.crowd.feeds(c.parked) {
+		return min(maxPause, maxFedWait-time.Since(c.opened))
+	}
+	quiet := min(time.Since(c.grew), time.Since(g.crowd.moved))
+	return min(maxPause-quiet, maxWait-time.Since(c.opened), g.crowd.patience(c.opened))
 }
 
 func isClosed(signal <-chan struct{}) bool {

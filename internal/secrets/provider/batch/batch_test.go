@@ -36,7 +36,7 @@ func (s *source) fetch(ctx context.Context, keys []string) []Result[string] {
 func TestALoneRunDoesNotWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		crowd, s, began := &Crowd{}, &source{}, time.Now()
-		defer crowd.Join()()
+		defer crowd.Join(nil)()
 		results := NewGroup(crowd, 2, s.fetch).Get(t.Context(), began, "a", "b", "a", "c")
 		assert.Equal(t, map[string]Result[string]{"a": {Value: "a"}, "b": {Value: "b"}, "c": {Value: "c"}}, results)
 		assert.Equal(t, [][]string{{"a", "b"}, {"c"}}, s.batches)
@@ -50,7 +50,7 @@ func TestRunsThatTrickleInFillTheBatches(t *testing.T) {
 		group := NewGroup(crowd, 20, s.fetch)
 		var runs sync.WaitGroup
 		for i := range 50 {
-			leave := crowd.Join()
+			leave := crowd.Join(nil)
 			runs.Go(func() {
 				defer leave()
 				time.Sleep(time.Duration(i) * 30 * time.Millisecond)
@@ -76,7 +76,7 @@ func TestTheRestOfAWaveWaitsForTheNextWave(t *testing.T) {
 		for range 64 {
 			workers.Go(func() {
 				for i := range keys {
-					leave := crowd.Join()
+					leave := crowd.Join(nil)
 					time.Sleep(700 * time.Millisecond)
 					group.Get(t.Context(), time.Now(), fmt.Sprint(i))
 					time.Sleep(700 * time.Millisecond)
@@ -90,11 +90,51 @@ func TestTheRestOfAWaveWaitsForTheNextWave(t *testing.T) {
 	})
 }
 
+func TestABacklogFillsTheBatchesHoweverSlowlyItMoves(t *testing.T) {
+	for name, tc := range map[string]struct {
+		groups, batches int
+		within          time.Duration
+	}{
+		"one set of credentials":            {groups: 1, batches: 50, within: 16 * 15 * time.Second},
+		"credentials that share no batches": {groups: 1000, batches: 1000, within: 16 * 9 * time.Second},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				crowd, s, began := &Crowd{}, &source{}, time.Now()
+				groups := make([]*Group[string], tc.groups)
+				for i := range groups {
+					groups[i] = NewGroup(crowd, 20, s.fetch)
+				}
+				keys := make(chan int, 1000)
+				for i := range cap(keys) {
+					keys <- i
+				}
+				close(keys)
+				var workers sync.WaitGroup
+				for range 64 {
+					workers.Go(func() {
+						for i := range keys {
+							leave := crowd.Join(func() int { return len(keys) })
+							time.Sleep(900 * time.Millisecond)
+							groups[i%len(groups)].Get(t.Context(), time.Now(), fmt.Sprint(i))
+							leave()
+							time.Sleep(7 * time.Second)
+						}
+					})
+				}
+				workers.Wait()
+				assert.InDelta(t, tc.batches, len(s.batches), 1, "only the end of the backlog may go short")
+				assert.Less(t, time.Since(began), tc.within)
+			})
+		})
+	}
+}
+
 func TestASlowRunDelaysTheOthersOnlyBriefly(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		crowd, began := &Crowd{}, time.Now()
-		defer crowd.Join()()
-		defer crowd.Join()()
+		defer crowd.Join(nil)()
+		defer crowd.Join(nil)()
 		NewGroup(crowd, 20, (&source{}).fetch).Get(t.Context(), began, "a")
 		assert.Equal(t, maxPause, time.Since(began))
 	})
@@ -105,7 +145,7 @@ func TestAStallSendsTheBatchesOfAllCredentials(t *testing.T) {
 		crowd, began := &Crowd{}, time.Now()
 		var runs sync.WaitGroup
 		for range 10 {
-			defer crowd.Join()()
+			defer crowd.Join(nil)()
 			runs.Go(func() { NewGroup(crowd, 20, (&source{}).fetch).Get(t.Context(), began, "a") })
 		}
 		runs.Wait()
@@ -131,7 +171,7 @@ func TestOneRunsCancellationDoesNotFailTheOthers(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				crowd, due := &Crowd{}, time.Now()
 				for range 3 {
-					defer crowd.Join()()
+					defer crowd.Join(nil)()
 				}
 				group := NewGroup(crowd, size, (&source{takes: time.Second}).fetch)
 				ctx, cancel := context.WithCancel(t.Context())

@@ -18,16 +18,19 @@ type Crowd struct {
 	// peak is the most runs since the crowd last dispersed, and moved when one last came or went.
 	peak  int
 	moved time.Time
+	// backlog counts the runs that wait for a worker.
+	backlog func() int
 	// gaveUp is when a stall last ended the wait of all open batches.
 	gaveUp time.Time
 	// stalled is closed when all runs are parked.
 	stalled chan struct{}
 }
 
-// Join counts a run until leave is called.
-func (c *Crowd) Join() (leave func()) {
+// Join counts a run until leave is called. backlog, if not nil, counts those that wait for a worker.
+func (c *Crowd) Join(backlog func() int) (leave func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.backlog = backlog
 	if c.runs == 0 && time.Since(c.moved) > maxPause {
 		c.peak = 0
 	}
@@ -55,6 +58,12 @@ func (c *Crowd) nextStall() <-chan struct{} {
 		c.stalled = make(chan struct{})
 	}
 	return c.stalled
+}
+
+// feeds reports whether a batch with so many parked runs is likely to fill, however slowly: no other
+// batch is waited for, there is a backlog, and most workers are free to work on it.
+func (c *Crowd) feeds(parked int) bool {
+	return parked == c.parked && 2*parked < c.peak && c.backlog != nil && c.backlog() > 0
 }
 
 // patience says how much longer a batch that was opened at the given time may hope for keys.
