@@ -28,13 +28,14 @@ type agenda struct {
 	lanes map[string]*lane
 	turns []*lane
 	feeds []Key
-	// A key is in at most one of queued and running. later holds its next slot otherwise, or
-	// for when its run ends. handed holds those given to copies.
-	queued, running, handed map[Key]bool
-	later                   map[Key]slot
-	reminders               reminders
-	busy, done, dropped     int
-	openFeeds               int
+	// A key is in at most one of queued, which says since when, and running. later holds its next
+	// slot otherwise, or for when its run ends. handed holds those given to copies.
+	queued              map[Key]time.Time
+	running, handed     map[Key]bool
+	later               map[Key]slot
+	reminders           reminders
+	busy, done, dropped int
+	openFeeds           int
 }
 
 // lane is one cluster's queue.
@@ -44,6 +45,9 @@ type lane struct {
 	// answered is set while the cluster is known to answer. Until then it gets few workers.
 	answered bool
 	failures int
+	// misses counts the leases refused since the queue was last checked against the index.
+	misses   int
+	checking bool
 }
 
 const (
@@ -57,7 +61,7 @@ func newAgenda(workers int) *agenda {
 		workers: workers,
 		changed: make(chan struct{}, 1),
 		lanes:   map[string]*lane{},
-		queued:  map[Key]bool{}, running: map[Key]bool{}, handed: map[Key]bool{},
+		queued:  map[Key]time.Time{}, running: map[Key]bool{}, handed: map[Key]bool{},
 		later: map[Key]slot{},
 	}
 }
@@ -85,7 +89,7 @@ func (a *agenda) offer(key Key, s slot) {
 }
 
 func (a *agenda) plan(key Key, s slot) {
-	if a.queued[key] {
+	if _, queued := a.queued[key]; queued {
 		return
 	}
 	if planned, ok := a.later[key]; ok {
@@ -99,7 +103,7 @@ func (a *agenda) plan(key Key, s slot) {
 		return
 	}
 	delete(a.later, key)
-	a.queued[key] = true
+	a.queued[key] = time.Now()
 	if key.isFeed() {
 		a.feeds = append(a.feeds, key)
 		return

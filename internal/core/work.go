@@ -57,6 +57,7 @@ func (inv *invocation) try(ctx context.Context, key Key) *slot {
 	var unavailable *UnavailableError
 	switch {
 	case errors.As(err, &unavailable):
+		inv.giveWay(ctx, key.Cluster)
 		r := unavailable.Record
 		if r.Due.IsZero() {
 			return nil

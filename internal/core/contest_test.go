@@ -1,0 +1,46 @@
+package core_test
+
+import (
+	"context"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/lullops/lull/internal/core"
+)
+
+type countedLeases struct {
+	core.Store
+	refused *atomic.Int64
+}
+
+func (s countedLeases) Acquire(ctx context.Context, key core.Key, claim core.Claim) (core.Record, error) {
+	record, err := s.Store.Acquire(ctx, key, claim)
+	if err != nil {
+		s.refused.Add(1)
+	}
+	return record, err
+}
+
+func TestTicksThatShareABacklogContestFewOfItsRecords(t *testing.T) {
+	simulate(t, func(t *testing.T, r *rig) {
+		const records, ticks = 5000, 4
+		var worked, refused atomic.Int64
+		r.Store = countedLeases{r.Store, &refused}
+		r.reconcile = func(context.Context, *core.Run) (core.Next, error) {
+			time.Sleep(time.Second / 2)
+			worked.Add(1)
+			return core.Next{}, nil
+		}
+		r.markMany("east", records)
+		for range ticks {
+			r.background.Go(func() { r.invoke(tick) })
+			time.Sleep(core.Tick)
+		}
+		r.background.Wait()
+		assert.EqualValues(t, records, worked.Load())
+		assert.Less(t, refused.Load(), int64(records))
+	})
+}
