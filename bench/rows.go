@@ -23,6 +23,13 @@ var rows = []row{
 	{"secrets-delayed", 1, measureDelayedSecrets},
 	{"secrets-10k", 1, measureManySecrets},
 	{"runnables", 3, measureRunnables},
+	{"rotation", 1, measureRotation},
+	{"linger", 1, measureLingering},
+	{"doorbell", 1, measureDoorbell},
+	{"idle", 1, measureIdle},
+	{"module", 1, measureModule},
+	{"cold-start", 1, measureColdStarts},
+	{"cost", 1, measureCost},
 }
 
 func rowNames() string {

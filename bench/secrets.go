@@ -53,7 +53,11 @@ func measureDelayedSecrets(ctx context.Context, b *bench, round int) ([]report.S
 }
 
 func measureManySecrets(ctx context.Context, b *bench, round int) ([]report.Sample, error) {
-	return b.race(ctx, b.secrets(report.ManySecrets, 10_000), round)
+	work := b.secrets(report.ManySecrets, 10_000)
+	work.afterwards = func(ctx context.Context, w *world) ([]report.Sample, error) {
+		return w.idleSync(ctx, report.IdleMany, report.LingeringMany, work.objects)
+	}
+	return b.race(ctx, work, round)
 }
 
 // secrets is a backlog of ExternalSecrets that each take two properties of a secret of their own.

@@ -18,6 +18,8 @@ type Table struct {
 func (r Results) Tables() []Table {
 	return slices.Concat(
 		r.throughputTables(),
+		[]Table{r.latencyTable(), r.idleTable(), r.moduleTable(), r.coldStartTable()},
+		r.costTables(),
 		[]Table{r.peerTable(), r.originTable(), r.targetTable()},
 	)
 }

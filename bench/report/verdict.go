@@ -60,6 +60,11 @@ func (r Results) Verdicts() []Verdict {
 func (r Results) allVerdicts() []Verdict {
 	return slices.Concat(
 		r.throughputVerdicts(),
+		r.latencyVerdicts(),
+		r.idleVerdicts(),
+		[]Verdict{r.moduleVerdict()},
+		r.coldStartVerdicts(),
+		[]Verdict{r.costVerdict()},
 	)
 }
 

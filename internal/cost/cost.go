@@ -3,18 +3,6 @@ package cost
 
 import "time"
 
-// Month is the one that prices are reckoned in.
-const Month = 30 * 24 * time.Hour
-
-// List prices in us-east-1, in dollars, without the free tier.
-const (
-	perInvocation  = 0.20 / 1e6
-	perGBSecond    = 0.0000133334
-	perTableWrite  = 0.625 / 1e6
-	perSecretsCall = 0.05 / 1e4
-	perMetric      = 0.30
-)
-
 // The defaults of template.yaml.
 const (
 	functions = 3
@@ -78,11 +66,11 @@ func Estimate(usage Usage) Bill {
 	}
 	bill := Bill{Assumptions: assumptions()}
 	bill.add("Scheduled invocations", functions*Times(time.Minute),
-		perInvocation+tickSeconds*jobGB*perGBSecond+float64(usage.Clusters)*tableCallsPerTick*perTableWrite)
-	bill.add("Refreshes and store checks", usage.Refreshes, refreshSeconds*jobGB*perGBSecond+tableCallsPerRefresh*perTableWrite)
-	bill.add("Secrets Manager reads", usage.SecretReads, perSecretsCall)
-	bill.add("Terraform plans", usage.Plans, 2*perInvocation+planSeconds*runnerGB*perGBSecond+tableCallsPerPlan*perTableWrite)
-	bill.add("CloudWatch metrics", metrics, perMetric)
+		PerInvocation+tickSeconds*jobGB*PerGBSecond+float64(usage.Clusters)*tableCallsPerTick*PerWriteUnit)
+	bill.add("Refreshes and store checks", usage.Refreshes, refreshSeconds*jobGB*PerGBSecond+tableCallsPerRefresh*PerWriteUnit)
+	bill.add("Secrets Manager reads", usage.SecretReads, PerSecretsCall)
+	bill.add("Terraform plans", usage.Plans, 2*PerInvocation+planSeconds*runnerGB*PerGBSecond+tableCallsPerPlan*PerWriteUnit)
+	bill.add("CloudWatch metrics", metrics, PerMetric)
 	return bill
 }
 

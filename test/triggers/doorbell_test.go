@@ -2,9 +2,7 @@ package triggers_test
 
 import (
 	"fmt"
-	"slices"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -17,7 +15,7 @@ import (
 	"github.com/lullops/lull/internal/devstack/stacktest"
 )
 
-func withDoorbell(t testing.TB) *stacktest.Env {
+func withDoorbell(t *testing.T) *stacktest.Env {
 	return stacktest.New(t, stacktest.WithDoorbell(), stacktest.WithFunctions("sync"))
 }
 
@@ -82,22 +80,4 @@ func TestWithTheDoorbellSlowOrDownApplySucceedsAndATickDoesTheWork(t *testing.T)
 	require.Zero(t, invocations(env, "sync"))
 
 	tickUntil(t, env, "both Secrets exist", func() bool { return env.SecretData("slow") != nil && env.SecretData("down") != nil })
-}
-
-// BenchmarkFromApplyToSecret begins each round with no invocation running.
-func BenchmarkFromApplyToSecret(b *testing.B) {
-	env := withDoorbell(b)
-	env.Apply(fakeStore)
-	var took []time.Duration
-	for b.Loop() {
-		b.StopTimer()
-		stacktest.Eventually(b, "sync has left", func() bool { return invocations(env, "sync") > 0 && env.Running("sync") == 0 })
-		name := fmt.Sprint("es", len(took))
-		b.StartTimer()
-		began := time.Now()
-		env.Apply(externalSecret(name, "store", "k"))
-		ringUntilSynced(b, env, name)
-		took = append(took, time.Since(began))
-	}
-	b.ReportMetric(slices.Max(took).Seconds(), "slowest-s")
 }

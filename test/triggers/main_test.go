@@ -25,7 +25,7 @@ func invocations(env *stacktest.Env, function string) int {
 
 // ringUntilSynced waits for an ExternalSecret's Secret. On a busy machine the API server may give
 // up before its call arrives, so it rings again whenever a long time has passed with nothing running.
-func ringUntilSynced(t testing.TB, env *stacktest.Env, name string) {
+func ringUntilSynced(t *testing.T, env *stacktest.Env, name string) {
 	t.Helper()
 	active := time.Now()
 	stacktest.Eventually(t, "the Secret "+name+" exists", func() bool {

@@ -22,6 +22,8 @@ type Units struct {
 	Reads float64
 	// Writes are those of the table, and IndexWrites those that they cause in its indexes.
 	Writes, IndexWrites float64
+	// LargestWrite is the size of the largest item written, in bytes.
+	LargestWrite int
 }
 
 // Meter counts the units of one table. It reads each item before and after it is written.
@@ -65,6 +67,7 @@ type request struct {
 	Key, Item      item
 	ConsistentRead bool
 	RequestItems   map[string][]struct{ PutRequest, DeleteRequest struct{ Key, Item item } }
+	TransactItems  []struct{ Put, Update, Delete, ConditionCheck struct{ Key, Item item } }
 }
 
 // targets gives an item with the key of each that the request writes.
@@ -74,6 +77,9 @@ func (r request) targets() []item {
 		for _, write := range batch {
 			targets = append(targets, write.PutRequest.Item, write.DeleteRequest.Key)
 		}
+	}
+	for _, action := range r.TransactItems {
+		targets = append(targets, action.Put.Item, action.Update.Key, action.Delete.Key, action.ConditionCheck.Key)
 	}
 	return slices.DeleteFunc(targets, func(it item) bool { return it == nil })
 }
@@ -90,7 +96,7 @@ func (m *Meter) Count(call proxy.Call, forward proxy.Forward) (*http.Response, e
 	switch call.Operation {
 	case "GetItem", "Query":
 		return m.countRead(r, forward)
-	case "PutItem", "UpdateItem", "DeleteItem", "BatchWriteItem":
+	case "PutItem", "UpdateItem", "DeleteItem", "BatchWriteItem", "TransactWriteItems":
 		return m.countWrite(context.WithoutCancel(call.Request.Context()), r, forward)
 	default:
 		return proxy.Reply(http.StatusBadRequest, "application/json", `{"__type":"NotMetered"}`), nil
@@ -139,6 +145,10 @@ func (m *Meter) countWrite(ctx context.Context, r request, forward proxy.Forward
 	defer m.mu.Unlock()
 	for i := range before {
 		m.units.Writes += writeUnits(before[i], after[i])
+		if len(r.TransactItems) > 0 { // A transaction is billed twice.
+			m.units.Writes += writeUnits(before[i], after[i])
+		}
+		m.units.LargestWrite = max(m.units.LargestWrite, after[i].size())
 		for _, x := range m.indexes {
 			m.units.IndexWrites += x.writeUnits(before[i], after[i])
 		}
