@@ -16,7 +16,17 @@ Metadata:
       - Label: {default: Network}
         Parameters: [SubnetIds, SecurityGroupIds, RunnerSubnetIds, RunnerSecurityGroupIds, RunnerVpcId, AllowNetworks]
       - Label: {default: Capacity}
-        Parameters: [Lease, Copies, JobMemory, RunnerMemory, JobConcurrency, RunnerConcurrency, DoorbellConcurrency]
+        Parameters:
+          - Lease
+          - Copies
+          - JobMemory
+          - StampMemory
+          - PlanMemory
+          - SyncMemory
+          - RunnerMemory
+          - JobConcurrency
+          - RunnerConcurrency
+          - DoorbellConcurrency
       - Label: {default: Secrets}
         Parameters: [ExternalSecretsProfile, ControllerClass, ClusterStores]
       - Label: {default: Terraform}
@@ -197,7 +207,25 @@ Parameters:
     Default: 256
     MinValue: 128
     MaxValue: 10240
-    Description: Memory of stamp, plan and sync, in MB.
+    Description: Memory of stamp, plan and sync, in MB. Their share of a CPU, and the price of lingering, grow with it.
+  StampMemory:
+    Type: Number
+    Default: 0
+    MinValue: 0
+    MaxValue: 10240
+    Description: Memory of stamp alone, 128 MB or more. 0 means JobMemory.
+  PlanMemory:
+    Type: Number
+    Default: 0
+    MinValue: 0
+    MaxValue: 10240
+    Description: Memory of plan alone, 128 MB or more. 0 means JobMemory.
+  SyncMemory:
+    Type: Number
+    Default: 0
+    MinValue: 0
+    MaxValue: 10240
+    Description: Memory of sync alone, 128 MB or more. 0 means JobMemory.
   RunnerMemory:
     Type: Number
     Default: 2048
@@ -242,6 +270,9 @@ Conditions:
   RunnerInVpc: !Not [!Equals [!Join ["", !Ref RunnerSubnetIds], ""]]
   AnyInVpc: !Or [!Condition JobsInVpc, !Condition RunnerInVpc]
   BuildsInVpc: !And [!Condition HasCodeBuild, !Condition RunnerInVpc]
+  SizesStamp: !Not [!Equals [!Ref StampMemory, 0]]
+  SizesPlan: !Not [!Equals [!Ref PlanMemory, 0]]
+  SizesSync: !Not [!Equals [!Ref SyncMemory, 0]]
   CapsJobs: !Not [!Equals [!Ref JobConcurrency, 0]]
   CapsRunner: !Not [!Equals [!Ref RunnerConcurrency, 0]]
   CapsDoorbell: !Not [!Equals [!Ref DoorbellConcurrency, 0]]
@@ -451,7 +482,8 @@ Resources:
       CodeUri: .
       Handler: bootstrap
       Runtime: provided.al2023
-      MemorySize: !Ref JobMemory
+      # A backlog of Runnables fits in 128 MB, but one JSONPath over a full Secret takes about 125 MiB.
+      MemorySize: !If [SizesStamp, !Ref StampMemory, !Ref JobMemory]
       Timeout: 300
       ReservedConcurrentExecutions: !If [CapsJobs, !Ref JobConcurrency, !Ref AWS::NoValue]
       VpcConfig: !If
@@ -534,7 +566,8 @@ Resources:
       CodeUri: .
       Handler: bootstrap
       Runtime: provided.al2023
-      MemorySize: !Ref JobMemory
+      # A backlog of 10,000 fits in 128 MB. But that is a fourteenth of a CPU, too little for a prompt refresh.
+      MemorySize: !If [SizesSync, !Ref SyncMemory, !Ref JobMemory]
       Timeout: 300
       ReservedConcurrentExecutions: !If [CapsJobs, !Ref JobConcurrency, !Ref AWS::NoValue]
       VpcConfig: !If
@@ -650,7 +683,8 @@ Resources:
       CodeUri: .
       Handler: bootstrap
       Runtime: provided.al2023
-      MemorySize: !Ref JobMemory
+      # Two copies of a state at the limit take about 210 MiB.
+      MemorySize: !If [SizesPlan, !Ref PlanMemory, !Ref JobMemory]
       Timeout: 300
       ReservedConcurrentExecutions: !If [CapsJobs, !Ref JobConcurrency, !Ref AWS::NoValue]
       VpcConfig: !If
@@ -874,6 +908,7 @@ Resources:
       # `sam build` ignores conditions, and replaces this with the image that it builds. After
       # `sam build --exclude RunnerFunction` it stays a reference, for which `sam deploy` pushes nothing.
       ImageUri: !Ref RunnerImage
+      # tofu and its providers are bound by the CPU, and a whole one comes with 1,769 MB.
       MemorySize: !Ref RunnerMemory
       Timeout: 900
       ReservedConcurrentExecutions: !If [CapsRunner, !Ref RunnerConcurrency, !Ref AWS::NoValue]
@@ -1097,7 +1132,8 @@ Resources:
       CodeUri: .
       Handler: bootstrap
       Runtime: provided.al2023
-      MemorySize: 128
+      # For the CPU: it is often cold, and a write waits for it. It runs for milliseconds, so this costs next to nothing.
+      MemorySize: 512
       Timeout: 10
       ReservedConcurrentExecutions: !If [CapsDoorbell, !Ref DoorbellConcurrency, !Ref AWS::NoValue]
       Role: !GetAtt DoorbellRole.Arn

@@ -119,7 +119,10 @@ func comparisonLines(hour Sample, lingering Samples) [][]string {
 	}
 	if len(lingering) > 0 && len(lingering[0].Invocations) > 0 {
 		extra := cost.Lingering(lingering[0].Invocations[0].MemoryMB) + total(tableCharges(lingering[0], minutesInMonth))
-		lines = append(lines, line("Hourly, and a deleted Secret back at once: only sync is deployed to linger", base+extra, reads*hoursInMonth))
+		lines = append(lines,
+			line("Hourly, and a deleted Secret back at once: lingering, with only sync deployed", base+extra, reads*hoursInMonth),
+			line("The same, with all three jobs lingering", base+3*extra, reads*hoursInMonth),
+		)
 	}
 	return append(lines, line("Hourly, in a private cluster with no NAT yet", base+cost.PerNAT, reads*hoursInMonth))
 }

@@ -125,3 +125,15 @@ func TestPatternMatches(t *testing.T) {
 		})
 	}
 }
+
+func TestAJobHasJobMemoryUnlessItIsGivenItsOwn(t *testing.T) {
+	sized := target
+	sized.Parameters = map[string]string{"JobMemory": "384", "PlanMemory": "640"}
+	template, err := sam.Read(lull.Template, sized)
+	require.NoError(t, err)
+	memory := map[string]int{}
+	for _, function := range template.Functions {
+		memory[function.Name] = function.MemoryMB
+	}
+	assert.Equal(t, map[string]int{"stamp": 384, "plan": 640, "sync": 384, "runner": 2048, "doorbell": 512}, memory)
+}
