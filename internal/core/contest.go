@@ -15,6 +15,20 @@ const (
 	indexLag = 5 * time.Second
 )
 
+// noteCompany keeps a tick that joins others at a backlog from starting copies of its own. If the
+// table or the cluster is what holds them back, more copies each minute would choke it.
+func (inv *invocation) noteCompany(candidates []Candidate) {
+	running, now, taken := inv.runningNow(), time.Now(), 0
+	for _, c := range candidates {
+		if c.LeasedUntil.After(now) && !c.Key.isFeed() && running[c.Key] == nil {
+			taken++
+		}
+	}
+	if taken > inv.Workers { // One invocation cannot hold so many, so it has copies or company already.
+		inv.hasCompany.Store(true)
+	}
+}
+
 // giveWay is called for a record that another invocation has taken. Every tick finds all of a backlog
 // that outlasts it, and each refused lease is a billed write. So after some, the invocation drops what
 // is no longer due, and goes on elsewhere in its queue.

@@ -44,3 +44,23 @@ func TestTicksThatShareABacklogContestFewOfItsRecords(t *testing.T) {
 		assert.Less(t, refused.Load(), int64(records))
 	})
 }
+
+func TestATickThatJoinsCopiesAtABacklogStartsNoMore(t *testing.T) {
+	simulate(t, func(t *testing.T, r *rig) {
+		r.reconcile = func(context.Context, *core.Run) (core.Next, error) {
+			time.Sleep(1100 * time.Millisecond)
+			return core.Next{}, nil
+		}
+		r.Copies = 2
+		r.StartCopy = func(_ context.Context, keys []core.Key) error {
+			r.background.Go(func() { r.invoke(core.Event{Work: keys}) })
+			return nil
+		}
+		r.markMany("east", 1500)
+		r.background.Go(func() { assert.Equal(t, 2, r.invoke(tick).Copies) })
+		time.Sleep(core.Tick)
+		second := r.invoke(tick)
+		assert.Zero(t, second.Copies)
+		assert.Positive(t, second.Worked)
+	})
+}

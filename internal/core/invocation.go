@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -63,6 +64,8 @@ type invocation struct {
 	sightings sightings
 	summary   tally
 	herald    herald
+	// hasCompany is set once other invocations have been seen busy with a cluster's backlog.
+	hasCompany atomic.Bool
 	// announced holds the topics that a feed is sure to follow.
 	announced Shared[Topic, struct{}]
 
