@@ -131,6 +131,12 @@ func (b *bench) clear(ctx context.Context, w *world, work backlog, c contender) 
 	}
 	defer w.delayCalls(work.delay)()
 
+	go func() {
+		for sleep(ctx, time.Minute) == nil {
+			b.logf("  %s has made %d of %d", c.name, arrivals.made.Load(), work.objects)
+		}
+	}()
+
 	before, began := w.read(), time.Now()
 	if err := c.start(ctx, fail); err != nil {
 		return sample, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -63,6 +64,8 @@ func list[Object any](ctx context.Context, w *world, kind string) ([]Object, err
 type arrivals struct {
 	objects metadata.ResourceInterface
 	version string
+	// made counts the items that have an object so far.
+	made atomic.Int64
 }
 
 // arrivalsFromNow misses nothing that is made after it returns.
@@ -76,7 +79,7 @@ func (w *world) arrivalsFromNow(ctx context.Context, resource schema.GroupVersio
 	if err != nil {
 		return nil, err
 	}
-	return &arrivals{objects, now.ResourceVersion}, nil
+	return &arrivals{objects: objects, version: now.ResourceVersion}, nil
 }
 
 // await returns once n items have each come to own an object.
@@ -105,6 +108,7 @@ func (a *arrivals) watch(ctx context.Context, owners map[string]bool, n int) err
 		for _, owner := range object.OwnerReferences {
 			owners[owner.Name] = true
 		}
+		a.made.Store(int64(len(owners)))
 		if len(owners) >= n {
 			break
 		}
