@@ -40,7 +40,9 @@ func (m *memory) declared() []runRef {
 
 func (p *pass) observeRuns(ctx context.Context) (err error) {
 	kind := kindOf(p.rendered.object)
-	if p.listedAt, err = p.listRuns(ctx, kind.watched()); err != nil {
+	if version, shown := p.hasNoRuns(ctx, kind); shown {
+		p.listedAt = version
+	} else if p.listedAt, err = p.listRuns(ctx, kind.watched()); err != nil {
 		return p.rejected(err)
 	}
 	p.memory.Kinds = append(p.listEarlierKinds(ctx, kind), kind)

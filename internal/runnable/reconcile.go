@@ -15,13 +15,16 @@ import (
 
 // reconciler is shared by the Runnables of one invocation.
 type reconciler struct {
-	tokens identity.Tokens
+	tokens   identity.Tokens
+	censuses censuses
 }
 
 // pass is one reconciliation. Its steps fill in its fields from top to bottom.
 type pass struct {
 	*cluster.Visit
-	tokens   *identity.Tokens
+	tokens *identity.Tokens
+	// censuses is nil in a rehearsal.
+	censuses *censuses
 	runnable *carto.Runnable
 	state    *core.State[memory]
 	memory   *memory
@@ -65,7 +68,7 @@ func (r *reconciler) reconcile(ctx context.Context, visit *cluster.Visit) (core.
 		return core.WaitForChange(), nil
 	}
 
-	p := &pass{Visit: visit, tokens: &r.tokens, runnable: runnable, outputs: runnable.Status.Outputs, next: core.WaitForChange()}
+	p := &pass{Visit: visit, tokens: &r.tokens, censuses: &r.censuses, runnable: runnable, outputs: runnable.Status.Outputs, next: core.WaitForChange()}
 	failure := p.advance(ctx)
 	if ctx.Err() != nil || errors.Is(failure, core.ErrUnreachable) {
 		return core.Next{}, errors.Join(failure, ctx.Err())
@@ -113,7 +116,7 @@ func (p *pass) moveOn() {
 	}
 }
 
-// recall opens the record and declares, in one write, all that the pass is known to read.
+// recall opens the record and declares all that the pass is known to read.
 func (p *pass) recall(ctx context.Context) (err error) {
 	if p.state, err = core.OpenState[memory](p.Run, string(p.runnable.UID)); err != nil {
 		return err
@@ -123,11 +126,14 @@ func (p *pass) recall(ctx context.Context) (err error) {
 	if !p.state.Found {
 		p.memory.LostGeneration, p.memory.LostVerdict = lastStamp(p.runnable.Status)
 	}
-	refs := []cluster.Ref{cluster.ServiceAccounts.Named(p.runnable.Namespace, p.accountName()), p.templateRef()}
+	refs := []cluster.Ref{cluster.ServiceAccounts.Named(p.runnable.Namespace, p.accountName())}
 	for _, ref := range p.memory.declared() {
 		refs = append(refs, p.refOf(ref))
 	}
-	return p.Declare(ctx, refs...)
+	if err := p.Declare(ctx, refs...); err != nil {
+		return err
+	}
+	return p.DeclareSpec(ctx, p.templateRef())
 }
 
 func (p *pass) refOf(ref runRef) cluster.Ref {

@@ -1,0 +1,20 @@
+package runnable
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestACensusHasTheNamesOnTheRunsAndTheirVersion(t *testing.T) {
+	found, err := readCensus([]byte(`{"metadata": {"resourceVersion": "7"}, "items": [
+		{"metadata": {"labels": {"carto.run/runnable-name": "a"}}}, {"metadata": {"labels": {"carto.run/runnable-name": "b", "app": "c"}}}]}`))
+	require.NoError(t, err)
+	assert.Equal(t, census{version: "7", labels: map[string]bool{"a": true, "b": true}}, found)
+}
+
+func TestAnIncompleteCensusShowsNothing(t *testing.T) {
+	_, err := readCensus([]byte(`{"metadata": {"resourceVersion": "7", "continue": "more"}, "items": []}`))
+	assert.ErrorIs(t, err, errTooManyRuns)
+}
