@@ -160,7 +160,10 @@ func (h hour) play(ctx context.Context, minute int) (worked int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	return h.tickAndWait(ctx, jobs...)
+	// In Lambda the idle jobs would not wait for sync's turn at a CPU or at the table.
+	idle, idleErr := h.tickAndWait(ctx, "stamp", "plan")
+	worked, err = h.tickAndWait(ctx, "sync")
+	return idle + worked, errors.Join(idleErr, err)
 }
 
 func (h hour) makeDue(ctx context.Context, kind, name string) error {

@@ -28,6 +28,9 @@ const (
 	minutesInMonth = float64(cost.Month / time.Minute)
 )
 
+// recordWrites are those of a refresh that are billed by the size of its record: the lease and the release.
+const recordWrites = 2
+
 // charge is one line of a month's bill.
 type charge struct {
 	name         string
@@ -116,6 +119,7 @@ func comparisonLines(hour Sample, lingering Samples) [][]string {
 	lines := [][]string{
 		line("A rotation within the hour: both poll", base, reads*hoursInMonth),
 		line("A rotation within a minute: lull by its event, a controller by polling", base, reads*minutesInMonth),
+		line("Hourly, with names so long that each record is over 1 KB", base+float64(hour.Objects)*hoursInMonth*recordWrites*cost.PerWriteUnit, reads*hoursInMonth),
 	}
 	if len(lingering) > 0 && len(lingering[0].Invocations) > 0 {
 		extra := cost.Lingering(lingering[0].Invocations[0].MemoryMB) + total(tableCharges(lingering[0], minutesInMonth))

@@ -1,29 +1,37 @@
 // Package cost estimates the monthly AWS bill of a deployment.
 package cost
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // The defaults of template.yaml.
 const (
 	functions = 3
-	jobGB     = 0.25
-	runnerGB  = 2
+	jobMB     = 256
+	runnerMB  = 2048
 )
 
-// The tests hold the functions to these counts.
+// The tests hold the functions to these counts. A refresh's include those of the index.
 const (
-	tableCallsPerTick    = 6
-	tableCallsPerRefresh = 5
+	WriteUnitsPerTick    = 2
+	WriteUnitsPerRefresh = 6
 	ownMetrics           = 11
 )
 
-// These depend on the clusters, the providers and the modules, so they are assumed.
+// These are rounded from the benchmark's hour of 1,000 secrets.
 const (
-	tickSeconds       = 1
-	refreshSeconds    = 0.1
+	readUnitsPerTick, readUnitsPerRefresh = 2, 5
+	tickSeconds, tickCPUSeconds           = 0.5, 0.012
+	refreshSeconds, refreshCPUSeconds     = 0.04, 0.005
+	syncMetrics                           = 10
+)
+
+// These depend on the modules, so they are assumed.
+const (
 	planSeconds       = 60
-	tableCallsPerPlan = 30
-	syncMetrics       = 12
+	writeUnitsPerPlan = 30
 )
 
 // Usage is a month's work.
@@ -65,11 +73,12 @@ func Estimate(usage Usage) Bill {
 		metrics += syncMetrics
 	}
 	bill := Bill{Assumptions: assumptions()}
-	bill.add("Scheduled invocations", functions*Times(time.Minute),
-		PerInvocation+tickSeconds*jobGB*PerGBSecond+float64(usage.Clusters)*tableCallsPerTick*PerWriteUnit)
-	bill.add("Refreshes and store checks", usage.Refreshes, refreshSeconds*jobGB*PerGBSecond+tableCallsPerRefresh*PerWriteUnit)
+	bill.add("Scheduled invocations", functions*Times(time.Minute), PerInvocation+GBSeconds(tickSeconds, tickCPUSeconds, jobMB)*PerGBSecond+
+		float64(usage.Clusters)*(WriteUnitsPerTick*PerWriteUnit+readUnitsPerTick*PerReadUnit))
+	bill.add("Refreshes and store checks", usage.Refreshes,
+		GBSeconds(refreshSeconds, refreshCPUSeconds, jobMB)*PerGBSecond+WriteUnitsPerRefresh*PerWriteUnit+readUnitsPerRefresh*PerReadUnit)
 	bill.add("Secrets Manager reads", usage.SecretReads, PerSecretsCall)
-	bill.add("Terraform plans", usage.Plans, 2*PerInvocation+planSeconds*runnerGB*PerGBSecond+tableCallsPerPlan*PerWriteUnit)
+	bill.add("Terraform plans", usage.Plans, 2*PerInvocation+GBSeconds(planSeconds, 0, runnerMB)*PerGBSecond+writeUnitsPerPlan*PerWriteUnit)
 	bill.add("CloudWatch metrics", metrics, PerMetric)
 	return bill
 }
@@ -84,10 +93,11 @@ func (b *Bill) add(name string, count int, each float64) {
 func assumptions() []string {
 	return []string{
 		"30 days at list prices in us-east-1, with no free tier and no edits.",
-		"Three functions of 256 MB that do not linger. Lingering adds $8.64 for each.",
-		"A tick takes 1 s, a refresh 0.1 s, and a plan 60 s at 2 GB.",
-		"DynamoDB calls, priced as writes: 6 a tick and cluster, 5 a refresh, 30 a plan.",
+		fmt.Sprintf("Three functions of %d MB that do not linger. Lingering adds $%.2f or more for each.", jobMB, Lingering(jobMB)),
+		"Ticks and refreshes take as long as in lull's benchmark, and a plan 60 s at 2 GB.",
+		fmt.Sprintf("DynamoDB write units: %d a tick and cluster, %d a refresh, %d a plan. Long names add 2 to a refresh.",
+			WriteUnitsPerTick, WriteUnitsPerRefresh, writeUnitsPerPlan),
 		"Each secret read is billed, batched or not. An unseen store is Secrets Manager.",
-		"Left out: alarms, logs, S3, CodeBuild, and NAT (about $33) for a private cluster.",
+		"Left out: alarms, the dashboard, logs, S3, CodeBuild, and NAT (about $33) for a private cluster.",
 	}
 }

@@ -15,7 +15,6 @@ const (
 	PerLogGB       = 0.50
 
 	// These are for a month.
-	PerSecret    = 0.40
 	PerMetric    = 0.30
 	PerAlarm     = 0.10
 	PerDashboard = 3.00
