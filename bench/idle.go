@@ -109,7 +109,7 @@ func (w *world) idleTicks(ctx context.Context, work report.Work, function string
 
 // lingeringMinute measures from a moment after one tick until the same moment after the next, which takes the feed over.
 func (w *world) lingeringMinute(ctx context.Context) (sample report.Sample, err error) {
-	const offset = 5 * time.Second
+	const offset = 10 * time.Second
 	units, err := w.countUnits(ctx)
 	if err != nil {
 		return sample, err
@@ -127,8 +127,8 @@ func (w *world) lingeringMinute(ctx context.Context) (sample report.Sample, err 
 	units.Take()
 	err = sleep(ctx, core.Tick)
 	sample = report.Sample{Contender: report.Lull, Usage: w.since(before), Figures: figuresOf(units.Take())}
-	if err == nil && len(sample.Invocations) != 1 {
-		err = flawf("%d invocations ended in a lingering minute", len(sample.Invocations))
+	if err == nil && w.Running("sync") == 0 {
+		err = flawf("sync did not linger")
 	}
 	return sample, err
 }

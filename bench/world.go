@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -29,9 +30,10 @@ type world struct {
 
 	stack *devstack.Stack
 	// kube and store lead past the proxy, so their calls are neither counted nor delayed.
-	kube  *kube.Client
-	store *dynamo.Table
-	dir   string
+	kube      *kube.Client
+	store     *dynamo.Table
+	dir       string
+	functions []string
 }
 
 // newWorld starts the servers, with further CRDs if any, and deploys lull. It invokes nothing.
@@ -39,7 +41,7 @@ func (b *bench) newWorld(ctx context.Context, crds [][]byte, options devstack.De
 	if err := devstack.FindBinaries(b.binDir, options.Functions...); err != nil {
 		return nil, err
 	}
-	w := &world{}
+	w := &world{functions: options.Functions}
 	if w.dir, err = os.MkdirTemp(b.dir, "world-"); err != nil {
 		return nil, err
 	}
@@ -80,12 +82,21 @@ func (w *world) delayCalls(delay time.Duration) (remove func()) {
 
 // schedule ticks now and once a minute, as the template does, until the context ends.
 func (w *world) schedule(ctx context.Context) {
-	w.Tick()
+	w.tick(ctx)
 	go func() {
 		for sleep(ctx, core.Tick) == nil {
-			w.Tick()
+			w.tick(ctx)
 		}
 	}()
+}
+
+// tick starts the jobs. Unlike Deployment.Tick, it does not start them again if a row kills them.
+func (w *world) tick(ctx context.Context) {
+	for _, function := range jobs {
+		if slices.Contains(w.functions, function) {
+			go func() { _, _ = w.Invoke(ctx, function, devstack.ScheduledEvent()) }() // A failure shows in the row's result.
+		}
+	}
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
