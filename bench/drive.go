@@ -62,9 +62,10 @@ func (w *world) tickAndWait(ctx context.Context, functions ...string) (worked in
 		})
 	}
 	err = group.Wait()
-	for i, summary := range summaries {
+	for i, function := range functions {
+		summary := summaries[i]
 		if worked += summary.Worked; len(summary.Problems) > 0 {
-			err = errors.Join(err, flawf("%s had problems: %q", functions[i], summary.Problems))
+			err = errors.Join(err, flawf("%s had problems: %q", function, summary.Problems))
 		}
 	}
 	return worked, err

@@ -29,19 +29,18 @@ func (r Results) throughputVerdicts() []Verdict {
 		delayed   = "The same, 10 ms added to each call"
 		many      = "10,000 new ExternalSecrets"
 		runnables = "1,000 new Runnables"
-		asFast    = "%s times as fast"
 	)
 	lull := r.Of(Secrets, Lull)
 	return []Verdict{
-		atLeast(secrets, "1.5 times as fast as ESO with 16 workers", r.speedup(Secrets, ESOTuned), 1.5, asFast),
-		atLeast(secrets, "3 times as fast as ESO's defaults", r.speedup(Secrets, ESO), 3, asFast),
+		asFast(secrets, "1.5 times as fast as ESO with 16 workers", r.speedup(Secrets, ESOTuned), 1.5),
+		asFast(secrets, "3 times as fast as ESO's defaults", r.speedup(Secrets, ESO), 3),
 		atMost(secrets, "a third of ESO's CPU", lull.CPUSeconds().Median()/r.leastCPU(Secrets, ESO, ESOTuned), 1.0/3, "%s of it"),
 		atMost(secrets, "64 MiB per process", lull.PeakMiB().Max(), 64, "%s MiB"),
-		atLeast(delayed, "1.5 times as fast as ESO with 16 workers", r.speedup(SecretsDelayed, ESOTuned), 1.5, asFast),
-		atLeast(delayed, "3 times as fast as ESO's defaults", r.speedup(SecretsDelayed, ESO), 3, asFast),
+		asFast(delayed, "1.5 times as fast as ESO with 16 workers", r.speedup(SecretsDelayed, ESOTuned), 1.5),
+		asFast(delayed, "3 times as fast as ESO's defaults", r.speedup(SecretsDelayed, ESO), 3),
 		atMost(many, "at most 11 times as long as 1,000", r.Of(ManySecrets, Lull).Seconds().Median()/lull.Seconds().Median(), 11, "%s times as long"),
 		atMost(many, "96 MiB per process", r.Of(ManySecrets, Lull).PeakMiB().Max(), 96, "%s MiB"),
-		atLeast(runnables, "8 times as fast as Cartographer's defaults", r.speedup(Runnables, Cartographer), 8, asFast),
+		asFast(runnables, "8 times as fast as Cartographer's defaults", r.speedup(Runnables, Cartographer), 8),
 	}
 }
 

@@ -36,8 +36,8 @@ func judge(work, target string, figure float64, layout string, holds bool) Verdi
 	return verdict
 }
 
-func atLeast(work, target string, figure, least float64, layout string) Verdict {
-	return judge(work, target, figure, layout, figure >= least)
+func asFast(work, target string, speedup, least float64) Verdict {
+	return judge(work, target, speedup, "%s times as fast", speedup >= least)
 }
 
 func atMost(work, target string, figure, most float64, layout string) Verdict {

@@ -75,7 +75,7 @@ func (a *agenda) thin(cluster string, due map[Key]bool, before time.Time) {
 				delete(a.queued, key)
 			}
 		}
-		place := rand.IntN(len(kept) + 1) //nolint:gosec // It only spreads the load.
+		place := rand.IntN(len(kept) + 1)
 		lane.ready, lane.misses, lane.checking = slices.Concat(kept[place:], kept[:place]), 0, false
 	})
 }

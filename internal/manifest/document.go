@@ -122,16 +122,17 @@ type turn struct {
 func (r *repeats) search(node *yaml.Node) {
 	seen := map[string]bool{}
 	for i, value := range node.Content {
-		if node.Kind == yaml.SequenceNode {
+		switch {
+		case node.Kind == yaml.SequenceNode:
 			r.steps = append(r.steps, turn{index: i})
-		} else if i%2 == 1 {
+		case i%2 == 1:
 			key := node.Content[i-1]
 			r.steps = append(r.steps, turn{key: key})
 			if seen[key.Value] && key.Value != "<<" && len(r.paths) < maxRepeated {
 				r.paths = append(r.paths, r.path())
 			}
 			seen[key.Value] = true
-		} else {
+		default:
 			continue
 		}
 		r.search(value)

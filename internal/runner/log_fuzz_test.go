@@ -21,10 +21,12 @@ func TestTheLogIsCutAtItsLimitHoweverMuchALineGrowsWhenEscaped(t *testing.T) {
 	}
 	text, _ := log.content()
 	require.Less(t, len(text), maxLog)
-	require.Equal(t, `{"type":"text","@message":"first"}
-{"type":"text","@message":"(a line too long to keep)"}
-{"type":"text","@message":"The log is cut here, at its size limit."}
-`, string(text))
+	require.Equal(t, []string{
+		`{"type":"text","@message":"first"}`,
+		`{"type":"text","@message":"(a line too long to keep)"}`,
+		`{"type":"text","@message":"The log is cut here, at its size limit."}`,
+		"",
+	}, strings.Split(string(text), "\n"))
 }
 
 func TestOutputWithoutEndTakesBoundedMemory(t *testing.T) {

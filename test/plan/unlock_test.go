@@ -2,6 +2,7 @@ package plan_test
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -84,13 +85,13 @@ func TestAPersonWhoAppliesDuringTheCopyOfAChunkedStateLosesNothing(t *testing.T)
 		message := h.until("StateUntrusted").Message
 		require.Contains(t, message, "changed by someone else during an apply")
 		require.EqualValues(t, "True", h.condition("Stalled").Status)
-		require.True(t, theirs == h.readState(), "the person's state was changed")
+		require.Equal(t, digest(theirs), digest(h.readState()), "the person's state was changed")
 		version := regexp.MustCompile(`([^/]+)\.tfstate`).FindStringSubmatch(message)[1]
 		require.Contains(t, h.lull("state", "pull", "terraform/db", version), `"name":"big"`)
 
 		restored := h.lull("state", "restore", "terraform/db", version, "--yes")
 		replaced := regexp.MustCompile(`\S+-replaced`).FindString(restored)
-		require.True(t, theirs == h.lull("state", "pull", "terraform/db", replaced), "the person's state was not kept")
+		require.Equal(t, digest(theirs), digest(h.lull("state", "pull", "terraform/db", replaced)), "the person's state was not kept")
 		h.until("NoDrift")
 		require.Equal(t, []string{"one"}, h.applies())
 	})
@@ -154,3 +155,6 @@ func (h *harness) lull(args ...string) string {
 	require.Zero(h.t, code, problems.String())
 	return out.String()
 }
+
+// digest stands for a state, which is too long to print.
+func digest(state string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(state))) }

@@ -3,7 +3,6 @@ package tenants_test
 import (
 	"fmt"
 	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -92,7 +91,7 @@ func TestARunThatRepeatsItsSecretPutsNoneOfItInTheTable(t *testing.T) {
 	planted, object := markers{"gift": gift}, w.Get("Runnable", "r")
 	assert.Len(t, planted.sightings(places{"outputs": []byte(stacktest.Field(object, "status", "outputs"))}), 1)
 	assert.Contains(t, stacktest.Field(object, "status", "conditions"), "withheld")
-	require.True(t, strings.Contains(string(w.written()), "they were not kept"), "the feed left no note")
+	require.Contains(t, string(w.written()), "they were not kept", "the feed left no note")
 	assert.Empty(t, planted.sightings(places{
 		"DynamoDB": w.written(), "the log": []byte(w.lull.Log()), "events": fmt.Append(nil, w.List("Event")),
 		"conditions": []byte(stacktest.Field(object, "status", "conditions")),

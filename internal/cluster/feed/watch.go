@@ -42,18 +42,26 @@ func (t *topic) watch(ctx context.Context, stay bool) error {
 				}
 				return ctx.Err()
 			}
-			batch := drain(event, w.Events)
-			if err := t.passOn(ctx, batch); err != nil {
+			if err := t.takeBatch(ctx, event, w.Events, stay); err != nil {
 				return err
-			}
-			if stay && len(batch) < cap(w.Events) { // After a full buffer, more is waiting.
-				t.lease.AwaitDemand(ctx)
 			}
 		case <-quiet:
 			return nil
 		case <-t.over():
 			return nil
 		}
+	}
+	return nil
+}
+
+// takeBatch passes on an event with those behind it. A watch that stays then lets the next batch gather.
+func (t *topic) takeBatch(ctx context.Context, first cluster.WatchEvent, events <-chan cluster.WatchEvent, stay bool) error {
+	batch := drain(first, events)
+	if err := t.passOn(ctx, batch); err != nil {
+		return err
+	}
+	if stay && len(batch) < cap(events) { // After a full buffer, more is waiting.
+		t.lease.AwaitDemand(ctx)
 	}
 	return nil
 }
