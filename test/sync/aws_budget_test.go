@@ -55,13 +55,21 @@ func keepToTheBudgets(t *testing.T) {
 		most  int
 	}{
 		"cluster writes":        {w.Calls(proxy.Match{Service: proxy.Kubernetes, Writes: true}), 3*awsThousand + 50},
-		"cluster reads":         {reads, 2*awsThousand + 50},
-		"DynamoDB calls":        {w.Calls(proxy.Match{Service: proxy.DynamoDB}), 5*awsThousand + 50},
+		"cluster reads":         {reads, awsThousand + 600},
+		"DynamoDB calls":        {w.Calls(proxy.Match{Service: proxy.DynamoDB}), 3 * awsThousand},
 		"Secrets Manager calls": {w.Calls(awsSecretCalls), 60},
 	} {
 		t.Logf("%d %s: %v", len(budget.calls), name, awsTally(budget.calls))
 		assert.LessOrEqual(t, len(budget.calls), budget.most, name)
 	}
+	// Each has five interests, and writes the one in its own Secret twice. The first runs write two more.
+	interests := 0
+	for _, call := range w.Calls(awsOperation("BatchWriteItem")) {
+		interests += strings.Count(string(call.Body), `"PutRequest"`)
+	}
+	t.Logf("%d interests written", interests)
+	assert.LessOrEqual(t, interests, 6*awsThousand+500)
+
 	var sizes []int
 	for _, call := range w.awsValueReads("") {
 		sizes = append(sizes, strings.Count(string(call.Body), "/db-"))
