@@ -482,7 +482,7 @@ Resources:
       CodeUri: .
       Handler: bootstrap
       Runtime: provided.al2023
-      # A backlog of Runnables fits in 128 MB, but one JSONPath over a full Secret takes about 125 MiB.
+      # One JSONPath over a full Secret takes about 125 MiB, which 128 MB would not hold.
       MemorySize: !If [SizesStamp, !Ref StampMemory, !Ref JobMemory]
       Timeout: 300
       ReservedConcurrentExecutions: !If [CapsJobs, !Ref JobConcurrency, !Ref AWS::NoValue]
@@ -566,7 +566,7 @@ Resources:
       CodeUri: .
       Handler: bootstrap
       Runtime: provided.al2023
-      # A backlog of 10,000 fits in 128 MB. But that is a fourteenth of a CPU, too little for a prompt refresh.
+      # For the CPU: 128 MB is a fourteenth of one, too little for a prompt refresh. 512 would double the price of lingering.
       MemorySize: !If [SizesSync, !Ref SyncMemory, !Ref JobMemory]
       Timeout: 300
       ReservedConcurrentExecutions: !If [CapsJobs, !Ref JobConcurrency, !Ref AWS::NoValue]
