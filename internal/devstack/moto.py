@@ -36,6 +36,28 @@ def transact(backend, actions, original=DynamoDBBackend.transact_write_items):
         return original(backend, actions)
 
 
+def candidates(table, schema, hash_key, comparison, bounds):
+    names = {key["KeyType"]: key["AttributeName"] for key in schema}
+    if schema is table.schema:
+        items = list(table.items.get(hash_key, {}).values())
+    else:
+        items = [item for part in table.items.values() for item in part.values() if names["HASH"] in item.attrs]
+    if not comparison or "RANGE" not in names:
+        return items
+    return [item for item in items if (key := item.attrs.get(names["RANGE"])) and key.compare(comparison, bounds)]
+
+
+def query(table, hash_key, comparison, bounds, limit, start, forward, projection, index=None, *rest, original=Table.query, **options):
+    """For each query moto sorts the whole table. This shows it only the items that the keys could match."""
+    schema = {i.name: i.schema for i in table.all_indexes()}.get(index) if index else table.schema
+    if schema and table.range_key_attr:
+        items = candidates(table, schema, hash_key, comparison, bounds)
+        table = copy.copy(table)
+        table.all_items = lambda: items
+    return original(table, hash_key, comparison, bounds, limit, start, forward, projection, index, *rest, **options)
+
+
 DynamoDBBackend.transact_write_items = transact
+Table.query = query
 
 main()
