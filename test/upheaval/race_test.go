@@ -120,7 +120,10 @@ func (p *population) unseen() (names []string) {
 		runnable := p.Find("Runnable", name)
 		if runnable == nil {
 			key := core.Key{Cluster: p.Cluster.Name, Namespace: p.Name, Kind: "Runnable", Name: name}
-			if record, err := dynamo.New(p.DynamoDB, p.Table).Function("stamp").Get(p.t.Context(), key); err != nil || record.State.Owner != "" {
+			record, err := dynamo.New(p.DynamoDB, p.Table).Function("stamp").Get(p.t.Context(), key)
+			// After a takeover, a record that has seen its deletion drops its interests and stays for the recheck.
+			retiring := record.AwaitsRecheck() && len(record.Interests) == 0
+			if err != nil || record.State.Owner != "" && !retiring {
 				names = append(names, name)
 			}
 		} else if !slices.ContainsFunc(p.createdRuns(), func(run *unstructured.Unstructured) bool {
