@@ -1,5 +1,5 @@
 # Copies every field of the Vault secret "secret/demo/api" into the Secret "api".
-# Put in your own server and token. docs/secret-providers-vault.md has the other ways to log in.
+# Put in your own server and token. docs/reference/secret-providers.md has the other ways to log in.
 apiVersion: v1
 kind: Secret
 metadata:

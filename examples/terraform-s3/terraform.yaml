@@ -1,5 +1,5 @@
 # A module from S3, with no Flux. The operator must have listed the bucket: see
-# docs/terraform-inputs.md. Each upload starts a plan:
+# docs/reference/terraform-fields.md. Each upload starts a plan:
 #
 #   tar -czf - -C examples/terraform/module . | aws s3 cp - s3://acme-modules/shared/database.tar.gz
 apiVersion: v1

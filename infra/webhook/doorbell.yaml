@@ -1,4 +1,4 @@
-# Has the API server ring lull's doorbell. docs/triggers.md says what to put in the two URLs.
+# Has the API server ring lull's doorbell. docs/reference/clusters.md says what to put in the two URLs.
 # It never covers Secrets, or any other built-in kind.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration

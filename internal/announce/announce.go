@@ -1,4 +1,4 @@
-// Package announce publishes lull's events to EventBridge. docs/monitoring.md describes them.
+// Package announce publishes lull's events to EventBridge. docs/reference/monitoring.md describes them.
 package announce
 
 import (

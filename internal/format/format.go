@@ -1,5 +1,5 @@
 // Package format versions what lull stores, so that no release misreads or overwrites what a newer
-// one wrote. docs/formats.md says when a version rises.
+// one wrote. docs/reference/formats.md says when a version rises.
 package format
 
 import (

@@ -48,7 +48,7 @@ func mendAccess(record core.Cluster, err error) string {
 		return "if the cluster's certificate authority has changed, run " + again
 	}
 	if _, unanswered := errors.AsType[net.Error](err); unanswered {
-		return "give the functions a route to that address: a private endpoint or an allowlist needs the stack's SubnetIds, and those need NAT or VPC endpoints (docs/topologies.md)"
+		return "give the functions a route to that address: a private endpoint or an allowlist needs the stack's SubnetIds, and those need NAT or VPC endpoints (docs/deployment.md#networks)"
 	}
 	if record.KubeconfigSecret == "" {
 		return "run " + again + " to make the access entries; a role to assume must trust the function's"

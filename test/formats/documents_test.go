@@ -100,7 +100,7 @@ func TestEveryStoredTypeHasSamplesAndEverySampleIsOpened(t *testing.T) {
 	}
 	require.Contains(t, stored, "runnable.memory", "the search finds nothing")
 	for name, path := range stored {
-		assert.True(t, sampled[name] || views.MatchString(name), "%s reads %s, which no formattest.Opens checks: see docs/formats.md", path, name)
+		assert.True(t, sampled[name] || views.MatchString(name), "%s reads %s, which no formattest.Opens checks: see docs/reference/formats.md", path, name)
 	}
 	files, err := filepath.Glob("testdata/*/documents/*.json")
 	require.NoError(t, err)

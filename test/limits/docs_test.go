@@ -34,7 +34,7 @@ var enforcedBy = map[string]string{
 	"Stack: a node's `replaceOnChanges`, with a hash for each path":                                "stack/engine.MaxTriggerBytes",
 	"Go template: its text, and its output":                                                        "tmpl.MaxOutput",
 	"Go template: actions; terms; nested blocks and calls":                                         "tmpl.maxActions tmpl.maxNodes tmpl.maxNesting",
-	"Go template: [work](secret-templates.md#limits)":                                              "tmpl.maxSteps",
+	"Go template: [work](../secrets.md#templates)":                                                 "tmpl.maxSteps",
 	"Go template: one value; its nesting":                                                          "tmpl.maxValue tmpl.maxValueDepth",
 	"Go template: memory for one call; for all values":                                             "tmpl.maxScratch tmpl.maxAllocated",
 	"Go template: a regular expression":                                                            "tmpl.maxPattern",
@@ -66,7 +66,7 @@ var enforcedBy = map[string]string{
 }
 
 func TestThePageStatesTheLimitsThatTheCodeHas(t *testing.T) {
-	page, err := os.ReadFile("../../docs/limits.md")
+	page, err := os.ReadFile("../../docs/reference/limits.md")
 	require.NoError(t, err)
 	_, table, _ := strings.Cut(string(page), "|---|---|---|\n")
 	table, _, _ = strings.Cut(table, "\n\n")

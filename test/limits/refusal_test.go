@@ -1,5 +1,5 @@
 // Package limits checks that input past a limit is refused within little memory, that input below
-// one costs what its size explains, and that docs/limits.md tells the truth.
+// one costs what its size explains, and that docs/reference/limits.md tells the truth.
 package limits
 
 import (

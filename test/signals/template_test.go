@@ -119,7 +119,7 @@ func TestTheAlarmsAndTheDashboardNameTheMetricsThatTicksWrite(t *testing.T) {
 }
 
 func TestTheDocumentedRuleTakesTheDocumentedEvent(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join(stacktest.Root(t), "docs", "monitoring.md"))
+	page, err := os.ReadFile(filepath.Join(stacktest.Root(t), "docs", "reference", "monitoring.md"))
 	require.NoError(t, err)
 	sample := regexp.MustCompile("(?s)```json\n(.*?)```").FindSubmatch(page)[1]
 	var rule sam.Pattern

@@ -44,7 +44,7 @@ func (r *registration) planEKS(ctx context.Context) error {
 		return err
 	}
 	if network := described.ResourcesVpcConfig; network != nil && (!network.EndpointPublicAccess || !slices.Contains(network.PublicAccessCidrs, "0.0.0.0/0")) {
-		r.notes = append(r.notes, "The cluster's endpoint is not open to every address, so the functions need the stack's SubnetIds: see docs/topologies.md.")
+		r.notes = append(r.notes, "The cluster's endpoint is not open to every address, so the functions need the stack's SubnetIds: see docs/deployment.md#networks.")
 	}
 	return r.planEntries(ctx, client)
 }

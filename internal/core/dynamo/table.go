@@ -1,5 +1,5 @@
 // Package dynamo keeps lull's clusters, records, journals and interests in one DynamoDB table.
-// docs/formats.md describes the items.
+// docs/reference/formats.md describes the items.
 package dynamo
 
 import (

@@ -46,7 +46,7 @@ func Opens[T any](t *testing.T, family format.Family, kind string) map[string]T 
 func Samples(t *testing.T, version int, kind string) map[string]json.RawMessage {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join(Dir(t), strconv.Itoa(version), "documents", kind+".json"))
-	require.NoError(t, err, "docs/formats.md says how to add samples")
+	require.NoError(t, err, "docs/reference/formats.md says how to add samples")
 	var samples map[string]json.RawMessage
 	require.NoError(t, json.Unmarshal(data, &samples))
 	require.Contains(t, samples, everyField, kind)
