@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"syscall"
 
@@ -33,6 +32,7 @@ func newDevCommand() *cobra.Command {
 		Short: "Run a local cluster, a local AWS and lull's functions",
 		Long: `Run etcd, kube-apiserver and moto on loopback, and lull's functions as Lambda would: as processes,
 on the schedule and by events. Missing tools are installed first. It runs until it is interrupted.
+The functions are the binaries beside this command if all five are there, and otherwise the command itself.
 
 Once all is ready it writes DIR/env, for a shell to load. Logs are in DIR/logs. Each start is a fresh one.
 Settings such as LULL_LEASE are taken from the environment if set, and otherwise from the SAM template.`,
@@ -72,20 +72,12 @@ func runDev(ctx context.Context, options devOptions, out, progress io.Writer) er
 	if err := options.validate(); err != nil {
 		return err
 	}
-	executable, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	binDir := filepath.Dir(executable)
-	if err := devstack.FindBinaries(binDir, devstack.AllFunctions()...); err != nil {
-		return err
-	}
 	stack, err := devstack.Start(ctx, devstack.Options{Dir: options.dir, Progress: progress})
 	if err != nil {
 		return err
 	}
 	defer stack.Stop()
-	deployment, err := deployDev(ctx, stack, binDir, options, progress)
+	deployment, err := deployDev(ctx, stack, options, progress)
 	if err != nil {
 		return err
 	}
@@ -109,8 +101,12 @@ func runDev(ctx context.Context, options devOptions, out, progress io.Writer) er
 }
 
 // deployDev sets lull going on the stack.
-func deployDev(ctx context.Context, stack *devstack.Stack, binDir string, options devOptions, progress io.Writer) (*devstack.Deployment, error) {
+func deployDev(ctx context.Context, stack *devstack.Stack, options devOptions, progress io.Writer) (*devstack.Deployment, error) {
 	settings, err := devstack.DevSettings(ctx, os.Environ(), progress)
+	if err != nil {
+		return nil, err
+	}
+	binDir, err := stack.CommandBinaries()
 	if err != nil {
 		return nil, err
 	}

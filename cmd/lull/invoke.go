@@ -19,9 +19,6 @@ import (
 
 	"github.com/lullops/lull/internal/app"
 	"github.com/lullops/lull/internal/job"
-	"github.com/lullops/lull/internal/secrets"
-	"github.com/lullops/lull/internal/stamp"
-	"github.com/lullops/lull/internal/terraform"
 )
 
 const (
@@ -30,8 +27,6 @@ const (
 	// maxEvent is Lambda's limit.
 	maxEvent = 6 << 20
 )
-
-var jobs = map[string]job.Job{stamp.Job.Name: stamp.Job, terraform.Job.Name: terraform.Job, secrets.Job.Name: secrets.Job}
 
 type invokeOptions struct {
 	eventFile string

@@ -3,7 +3,6 @@ package devstack
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"time"
@@ -11,16 +10,6 @@ import (
 	"github.com/lullops/lull/internal/devstack/lambdahost"
 	"github.com/lullops/lull/internal/devstack/sam"
 )
-
-// FindBinaries checks that a directory holds the binary of each of the functions.
-func FindBinaries(dir string, functions ...string) error {
-	for _, name := range functions {
-		if _, err := exec.LookPath(filepath.Join(dir, name)); err != nil {
-			return fmt.Errorf("the function %s has no binary in %s: run `make build`", name, dir)
-		}
-	}
-	return nil
-}
 
 func (d *Deployment) hostFunctions() (err error) {
 	if d.options.BinDir, err = filepath.Abs(d.options.BinDir); err != nil {

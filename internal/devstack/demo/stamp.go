@@ -1,4 +1,4 @@
-package main
+package demo
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	runnableExample = "examples/runnable/job.yaml"
+	runnableExample = "runnable/job.yaml"
 	runnableName    = "migrate"
 )
 

@@ -1,10 +1,9 @@
-package main
+package demo
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ import (
 )
 
 const (
-	stackExample = "examples/stack/shop.yaml"
+	stackExample = "stack/shop.yaml"
 	stackName    = "shop"
 	stackRun     = "shop-migrate"
 )
@@ -28,12 +27,8 @@ var stackOrder = []string{"terraforms", "externalsecrets", "runnables"}
 
 func (d *demo) showStack(ctx context.Context) error {
 	d.heading("5. A Stack joins the three jobs: up in order, and down in reverse")
-	manifest, err := os.ReadFile(stackExample)
-	if err != nil {
+	if _, err := d.apply(ctx, stackExample); err != nil {
 		return err
-	}
-	if _, err := d.kube.Apply(ctx, namespace, manifest); err != nil {
-		return fmt.Errorf("apply %s: %w", stackExample, err)
 	}
 	if err := d.await(ctx, func() error { return d.finishMigration(ctx) }); err != nil {
 		return err

@@ -1,4 +1,4 @@
-package main
+package demo
 
 import (
 	"bytes"
@@ -6,15 +6,17 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
+	"io/fs"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/lullops/lull/examples"
 )
 
 const (
-	sourceExample    = "examples/terraform/gitrepository.yaml"
-	terraformExample = "examples/terraform/terraform.yaml"
-	moduleExample    = "examples/terraform/module"
+	sourceExample    = "terraform/gitrepository.yaml"
+	terraformExample = "terraform/terraform.yaml"
+	moduleExample    = "terraform/module"
 
 	terraformName = "database"
 	outputsSecret = "database-outputs"
@@ -23,9 +25,13 @@ const (
 
 // publishModule does what Flux's source-controller would.
 func (d *demo) publishModule(ctx context.Context) error {
+	module, err := fs.Sub(examples.Files, moduleExample)
+	if err != nil {
+		return err
+	}
 	repositories, err := d.kube.Resource(ctx, "GitRepository", namespace)
 	if err == nil {
-		_, err = d.sources.Publish(ctx, repositories, terraformName, os.DirFS(moduleExample))
+		_, err = d.sources.Publish(ctx, repositories, terraformName, module)
 	}
 	return err
 }

@@ -1,15 +1,14 @@
-package main
+package demo
 
 import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
+	"github.com/lullops/lull/examples"
 	"github.com/lullops/lull/internal/core"
 	"github.com/lullops/lull/internal/devstack"
 	"github.com/lullops/lull/internal/devstack/fluxsource"
@@ -52,15 +51,19 @@ func (d *demo) stop() {
 	d.sources.Close()
 }
 
-func (d *demo) start(ctx context.Context, dir string) (err error) {
+func (d *demo) start(ctx context.Context, dir string, progress io.Writer) (err error) {
 	d.heading("Starting a cluster and a stand-in for AWS, both on this machine")
-	if d.stack, err = devstack.Start(ctx, devstack.Options{Dir: dir, Progress: os.Stderr}); err != nil {
+	if d.stack, err = devstack.Start(ctx, devstack.Options{Dir: dir, Progress: progress}); err != nil {
 		return err
 	}
 	if d.kube, err = kube.New(d.stack.Admin); err != nil {
 		return err
 	}
 	d.secrets = secretsmanager.NewFromConfig(d.stack.AWS)
+	binDir, err := d.stack.CommandBinaries()
+	if err != nil {
+		return err
+	}
 	d.lull, err = d.stack.Deploy(ctx, devstack.DeployOptions{
 		BinDir: binDir, Functions: devstack.AllFunctions(), Settings: map[string]string{"LULL_LEASE": lease.String()},
 	})
@@ -68,7 +71,7 @@ func (d *demo) start(ctx context.Context, dir string) (err error) {
 		return err
 	}
 	d.lull.Proxy.Hook(d.calls.Record)
-	d.confirm("etcd, kube-apiserver and moto are up; lull's functions run from bin/")
+	d.confirm("etcd, kube-apiserver and moto are up; lull's functions run as processes")
 	return nil
 }
 
@@ -78,15 +81,11 @@ func (d *demo) applyExamples(ctx context.Context) error {
 	}
 	objects := 0
 	for _, example := range []string{runnableExample, sourceExample, terraformExample, secretExample} {
-		manifest, err := os.ReadFile(filepath.Clean(example))
+		applied, err := d.apply(ctx, example)
 		if err != nil {
-			return fmt.Errorf("%w: run `make demo` in the root of the repository", err)
+			return err
 		}
-		applied, err := d.kube.Apply(ctx, namespace, manifest)
-		if err != nil {
-			return fmt.Errorf("apply %s: %w", example, err)
-		}
-		objects += len(applied)
+		objects += applied
 	}
 	if err := d.publishModule(ctx); err != nil {
 		return err
@@ -94,6 +93,19 @@ func (d *demo) applyExamples(ctx context.Context) error {
 	d.lull.StartSchedule(0)
 	d.confirm("applied %d objects from examples/; the cluster has no controller for them", objects)
 	return nil
+}
+
+// apply applies an example, and returns the number of its objects.
+func (d *demo) apply(ctx context.Context, example string) (int, error) {
+	manifest, err := examples.Files.ReadFile(example)
+	if err != nil {
+		return 0, err
+	}
+	applied, err := d.kube.Apply(ctx, namespace, manifest)
+	if err != nil {
+		return 0, fmt.Errorf("apply examples/%s: %w", example, err)
+	}
+	return len(applied), nil
 }
 
 func (d *demo) heading(text string) { fmt.Fprintf(d.out, "\n%s\n", text) }

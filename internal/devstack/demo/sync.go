@@ -1,4 +1,4 @@
-package main
+package demo
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	secretExample = "examples/secrets/aws.yaml"
+	secretExample = "secrets/aws.yaml"
 
 	remoteName = "demo/database"
 	syncedName = "database"
