@@ -11,7 +11,7 @@ import (
 	"github.com/lullops/lull/internal/egress"
 )
 
-// Settings are those that every job has. docs/settings.md describes them.
+// Settings are those that every job has. docs/reference.md describes them.
 type Settings struct {
 	Table  string
 	Lease  time.Duration

@@ -187,7 +187,7 @@ func TestEachParameterIsGroupedAndDocumented(t *testing.T) {
 	}
 
 	assert.ElementsMatch(t, slices.Collect(maps.Keys(template.Parameters)), grouped)
-	settings := string(read(t, "docs/settings.md"))
+	settings := string(read(t, "docs/reference.md"))
 	assert.Empty(t, slices.DeleteFunc(grouped, func(name string) bool { return strings.Contains(settings, "`"+name+"`") }))
 }
 
