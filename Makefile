@@ -8,7 +8,7 @@ TOOLS := go run ./internal/devstack/tools/install
 SUITES ?= 2
 STRIP := -ldflags='-s -w'
 
-.PHONY: build tools test soak test-aws-provider demo bench generate lint lint-template clean
+.PHONY: build tools test soak test-aws-provider demo bench dist generate lint lint-template vulncheck clean
 
 build:
 	@go build $(STRIP) -o bin/ ./cmd/lull ./functions/...
@@ -34,7 +34,7 @@ test-aws-provider: tools
 demo:
 	@$(TOOLS) >/dev/null
 	@$(MAKE) --no-print-directory build
-	@go run ./test/demo
+	@bin/lull demo
 
 # BENCH takes the flags that `go run ./bench -h` lists, such as BENCH='-rows secrets -size 200'.
 bench:
@@ -42,8 +42,13 @@ bench:
 	@$(MAKE) --no-print-directory build
 	@go run ./bench $(BENCH)
 
+# The release archive, in dist/. It compiles the functions for both of Lambda's architectures.
+dist:
+	@go run ./infra/dist
+
 generate:
 	go generate ./api/...
+	go test ./cmd/lull -count=1 -run '^TestTheReferenceIsCurrent$$' -update
 
 lint: lint-template
 	go vet ./...
@@ -53,8 +58,12 @@ lint: lint-template
 lint-template:
 	bin=$$($(TOOLS)) && "$$bin/python" -I -c 'from cfnlint.runner import main; main()' template.yaml infra/aws/*.yaml
 
+# Asks Go's vulnerability database, so it needs the network. VULNCHECK takes govulncheck's flags, such as -db.
+vulncheck:
+	go run golang.org/x/vuln/cmd/govulncheck@v1.11.0 $(VULNCHECK) ./cmd/... ./functions/...
+
 clean:
-	rm -rf bin .aws-sam
+	rm -rf bin dist .aws-sam
 
 # `sam build` calls these, by the names of the functions in template.yaml.
 .PHONY: build-StampFunction build-PlanFunction build-SyncFunction build-DoorbellFunction build-RunnerFunction
