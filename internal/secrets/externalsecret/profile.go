@@ -8,7 +8,7 @@ import (
 )
 
 // Profile chooses between old and new releases of External Secrets Operator, on the few points
-// where they visibly differ. docs/secrets.md lists them.
+// where they visibly differ. docs/compatibility.md lists them.
 type Profile string
 
 // The empty Profile follows the API version that the cluster serves.
