@@ -41,13 +41,6 @@ For a cluster that is registered it changes only what is given. It can be run ag
 	return cmd
 }
 
-// step is one change. Each can be made again, and the record comes last, so an interrupted
-// command is finished by repeating it.
-type step struct {
-	what string
-	do   func(context.Context) error
-}
-
 // registration is one run of `lull cluster add`. It only reads until its steps are taken.
 type registration struct {
 	*options
@@ -55,7 +48,6 @@ type registration struct {
 	deployment *session.Deployment
 	// before is empty for a new cluster.
 	before, after core.Cluster
-	others        []core.Cluster
 	kube          *session.Kube
 	// accounts is set if the functions come as ServiceAccounts that lull makes.
 	accounts bool
@@ -92,10 +84,9 @@ func newRegistration(ctx context.Context, s *session.Session, o *options, name s
 		return nil, err
 	}
 	r := &registration{options: o, session: s, deployment: d}
-	if r.others, err = d.Table.Clusters(ctx); err != nil {
+	if r.before, _, err = s.ClusterNamed(ctx, name); err != nil {
 		return nil, err
 	}
-	r.before, _ = find(r.others, name)
 	if r.after = r.before; r.isNew() {
 		r.after = core.Cluster{Name: name, Mode: core.ModeSchedule}
 	}
@@ -147,7 +138,11 @@ func (r *registration) connect(ctx context.Context) (err error) {
 	if system == nil {
 		return err
 	}
-	for _, other := range r.others {
+	others, err := r.session.Clusters(ctx)
+	if err != nil {
+		return err
+	}
+	for _, other := range others {
 		uid, err := r.session.ServedUID(ctx, other.Name)
 		if err != nil {
 			return err
@@ -225,23 +220,4 @@ func (r *registration) printNotes() {
 		r.session.Err.Printf("%s %s\n", term.Warning.Of("!"), first)
 		r.session.Err.Block("    ", rest)
 	}
-}
-
-func takeSteps(ctx context.Context, s *session.Session, steps []step) error {
-	var whats []string
-	for _, step := range steps {
-		whats = append(whats, step.what)
-	}
-	if err := s.Confirm(ctx, whats...); err != nil {
-		return err
-	}
-	for i, step := range steps {
-		done := s.Err.Progress(fmt.Sprintf("Step %d of %d", i+1, len(steps)))
-		err := step.do(ctx)
-		done()
-		if err != nil {
-			return fmt.Errorf("could not %s: %w\nMend that and run the same command again", step.what, err)
-		}
-	}
-	return nil
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/lullops/lull/infra/rbac"
 	"github.com/lullops/lull/internal/cli/session"
-	"github.com/lullops/lull/internal/core"
 )
 
 // Commands returns the package's commands.
@@ -27,13 +26,6 @@ func Commands(s *session.Session) []*cobra.Command {
 // functionsOf lists the jobs that a deployment has, in their usual order.
 func functionsOf(d *session.Deployment) []string {
 	return slices.DeleteFunc(rbac.Functions(), func(function string) bool { return d.Functions[function] == "" })
-}
-
-func find(clusters []core.Cluster, name string) (core.Cluster, bool) {
-	if i := slices.IndexFunc(clusters, func(c core.Cluster) bool { return c.Name == name }); i >= 0 {
-		return clusters[i], true
-	}
-	return core.Cluster{}, false
 }
 
 // qualified keeps two deployments from sharing a name, in an account or in a cluster.

@@ -58,7 +58,7 @@ func doctor(ctx context.Context, s *session.Session, all bool) error {
 	if err != nil {
 		return err
 	}
-	records, err := d.Table.Clusters(ctx)
+	records, err := s.Clusters(ctx)
 	if err == nil && (!all || len(records) == 0) {
 		records = make([]core.Cluster, 1)
 		records[0], err = s.Cluster(ctx)

@@ -56,7 +56,7 @@ func list(ctx context.Context, s *session.Session) error {
 	if err != nil {
 		return err
 	}
-	records, err := d.Table.Clusters(ctx)
+	records, err := s.Clusters(ctx)
 	if err != nil {
 		return err
 	}

@@ -1,17 +1,13 @@
 package clusters
 
 import (
-	"encoding/json"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
-	kjson "sigs.k8s.io/json"
-	"sigs.k8s.io/yaml"
 
 	"github.com/lullops/lull/internal/cli/session"
 	"github.com/lullops/lull/internal/core"
@@ -138,109 +134,4 @@ func kindNames() (names []string) {
 		names = append(names, kind.Name)
 	}
 	return names
-}
-
-// setTerranetes applies assignments of the form NAME=VALUE, whose values are text or else YAML.
-func setTerranetes(settings *core.TerranetesSettings, assignments []string) error {
-	for _, assignment := range assignments {
-		name, text, complete := strings.Cut(assignment, "=")
-		if !complete {
-			return session.Usagef("--terranetes %.100q: write NAME=VALUE, such as driftInterval=1h", assignment)
-		}
-		asText, _ := json.Marshal(text)
-		asYAML, _ := yaml.YAMLToJSON([]byte(text)) // What is not YAML may still be text.
-		if !setField(settings, name, json.RawMessage("null")) {
-			return session.Usagef("--terranetes: there is no setting %.64q: docs/terranetes.md lists them", name)
-		}
-		if text != "" && !setField(settings, name, asText) && (asYAML == nil || !setField(settings, name, asYAML)) {
-			return session.Usagef("--terranetes: %s cannot be %.100q: give true or false, a number, a list as [a, b] or a map as {a: b}, whichever it takes", name, text)
-		}
-	}
-	return nil
-}
-
-// setField replaces one field, unless there is none of that name or the value does not fit it.
-func setField(settings *core.TerranetesSettings, name string, value json.RawMessage) bool {
-	fields := fieldsOf(*settings)
-	fields[name] = value
-	encoded, _ := json.Marshal(fields) // Every field is JSON already.
-	var edited core.TerranetesSettings
-	unknown, err := kjson.UnmarshalStrict(encoded, &edited)
-	if err != nil || len(unknown) > 0 {
-		return false
-	}
-	*settings = edited
-	return true
-}
-
-// fieldsOf gives a record, or a part of one, as it is stored.
-func fieldsOf[T core.Cluster | core.TerranetesSettings](value T) (fields map[string]json.RawMessage) {
-	encoded, _ := json.Marshal(value) // Both are plain data.
-	_ = json.Unmarshal(encoded, &fields)
-	return fields
-}
-
-// changes says how the settings of a record will differ.
-func changes(before, after core.Cluster) (lines []string) {
-	if before.Name != "" && scopeOf(before) != scopeOf(after) {
-		lines = append(lines, "serve "+scopeOf(after)+", instead of "+scopeOf(before))
-	}
-	if before.Name != "" && (before.EKS != after.EKS || before.KubeconfigSecret != after.KubeconfigSecret) {
-		lines = append(lines, "reach it through "+accessOf(after))
-	}
-	if before.DoorbellDigest != after.DoorbellDigest && after.DoorbellDigest != "" {
-		lines = append(lines, "store the digest of the doorbell's secret")
-	}
-	old, wanted := settingsOf(before), settingsOf(after)
-	names := slices.Sorted(maps.Keys(old))
-	names = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(names, maps.Keys(wanted)))))
-	for _, name := range names {
-		switch wanted[name] {
-		case old[name]:
-		case "":
-			lines = append(lines, "unset "+name)
-		default:
-			lines = append(lines, "set "+name+" to "+wanted[name])
-		}
-	}
-	return lines
-}
-
-func settingsOf(c core.Cluster) map[string]string {
-	settings, fields := map[string]string{}, fieldsOf(c)
-	for _, name := range []string{"mode", "ambientRole", "ambientNamespaces", "gateFlux", "terranetesNamespace"} {
-		settings[name] = strings.Trim(string(fields[name]), `"`)
-	}
-	for name, value := range fieldsOf(c.Terranetes) {
-		settings["terranetes."+name] = strings.Trim(string(value), `"`)
-	}
-	return settings
-}
-
-// scopeOf says what lull serves in a cluster.
-func scopeOf(c core.Cluster) string {
-	scope := "all namespaces"
-	switch {
-	case c.Confined() && len(c.Namespaces) == 0:
-		scope = "nothing"
-	case c.Confined():
-		scope = strings.Join(c.Namespaces, ", ")
-	case len(c.Except) > 0:
-		scope += " but " + strings.Join(c.Except, ", ")
-	}
-	if len(c.Kinds) > 0 {
-		scope += " (only " + strings.Join(c.Kinds, ", ") + ")"
-	}
-	return scope
-}
-
-func accessOf(c core.Cluster) string {
-	switch {
-	case c.KubeconfigSecret != "":
-		return "the secret " + c.KubeconfigSecret
-	case c.EKS.Role != "":
-		return "EKS, as " + c.EKS.Role
-	default:
-		return "EKS, as each function's own role"
-	}
 }

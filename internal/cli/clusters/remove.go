@@ -40,11 +40,10 @@ func remove(ctx context.Context, s *session.Session, name string, abandon bool) 
 	if err != nil {
 		return err
 	}
-	records, err := d.Table.Clusters(ctx)
+	registered, known, err := s.ClusterNamed(ctx, name)
 	if err != nil {
 		return err
 	}
-	registered, known := find(records, name)
 	// These are found by name alone, so that a command interrupted after the record can be finished.
 	deletions, err := kubeconfigDeletions(ctx, d, name)
 	if err != nil {

@@ -32,20 +32,11 @@ func findCluster(ctx context.Context, s *session.Session, name string) (core.Clu
 	if s.NamespaceFlag() != "" || s.ClusterFlag() != "" && s.ClusterFlag() != name {
 		return core.Cluster{}, session.Usagef("cluster/%s means that whole cluster: leave out -n and --cluster, or write namespace/NAME", name)
 	}
-	d, err := s.Deployment(ctx)
-	if err != nil {
-		return core.Cluster{}, err
+	cluster, known, err := s.ClusterNamed(ctx, name)
+	if err == nil && !known {
+		err = session.Usagef("no cluster %q is registered: write cluster/NAME, with a name from `lull cluster list`", name)
 	}
-	clusters, err := d.Table.Clusters(ctx)
-	if err != nil {
-		return core.Cluster{}, err
-	}
-	for _, cluster := range clusters {
-		if cluster.Name == name {
-			return cluster, nil
-		}
-	}
-	return core.Cluster{}, session.Usagef("no cluster %q is registered: write cluster/NAME, with a name from `lull cluster list`", name)
+	return cluster, err
 }
 
 // scopeWords is the inverse of findScope.

@@ -56,7 +56,7 @@ func showFleet(ctx context.Context, s *session.Session, kindWord string, all boo
 	if err != nil {
 		return err
 	}
-	clusters, err := chosenClusters(ctx, s, d)
+	clusters, err := chosenClusters(ctx, s)
 	if err != nil {
 		return err
 	}
@@ -74,9 +74,9 @@ func showFleet(ctx context.Context, s *session.Session, kindWord string, all boo
 	return findings(session.Show(s, f, func(p *term.Printer, f fleet) { printFleet(p, f, now) }), f.needsPerson())
 }
 
-func chosenClusters(ctx context.Context, s *session.Session, d *session.Deployment) ([]core.Cluster, error) {
+func chosenClusters(ctx context.Context, s *session.Session) ([]core.Cluster, error) {
 	if s.ClusterFlag() == "" {
-		return d.Table.Clusters(ctx)
+		return s.Clusters(ctx)
 	}
 	cluster, err := s.Cluster(ctx)
 	return []core.Cluster{cluster}, err

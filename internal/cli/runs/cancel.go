@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lullops/lull/internal/cli/session"
+	"github.com/lullops/lull/internal/core"
 	"github.com/lullops/lull/internal/runner/blob"
 	"github.com/lullops/lull/internal/terraform/engine"
 )
@@ -99,8 +100,8 @@ func (t *target) awaitEnd(ctx context.Context, runID string) error {
 		if err != nil || ledger.Open == nil || ledger.Open.ID != runID {
 			return err
 		}
-		if err := pause(ctx); err != nil {
-			return err
+		if !core.Sleep(ctx, pollInterval) {
+			return ctx.Err()
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lullops/lull/internal/cli/session"
 	"github.com/lullops/lull/internal/cli/term"
+	"github.com/lullops/lull/internal/core"
 	"github.com/lullops/lull/internal/runner/blob"
 )
 
@@ -115,8 +116,8 @@ func (t *target) findRun(ctx context.Context, id string) (runSummary, error) {
 // follow prints what a run's log gains. The log is read after the record, so its end is not missed.
 func (t *target) follow(ctx context.Context, id string, printed int) error {
 	for {
-		if err := pause(ctx); err != nil {
-			return err
+		if !core.Sleep(ctx, pollInterval) {
+			return ctx.Err()
 		}
 		if _, err := t.reread(ctx); err != nil {
 			return err

@@ -109,12 +109,3 @@ func (t *target) wake(ctx context.Context) {
 		t.cli.Err.Printf("lull will notice at its next tick, since it could not be woken: %v\n", err)
 	}
 }
-
-func pause(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(pollInterval):
-		return nil
-	}
-}

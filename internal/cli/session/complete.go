@@ -39,11 +39,9 @@ func (s *Session) CompleteObject(kinds ...string) cobra.CompletionFunc {
 func (s *Session) CompleteCluster(cmd *cobra.Command, _ []string, _ string) (names []string, _ cobra.ShellCompDirective) {
 	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 	defer cancel()
-	if d, err := s.Deployment(ctx); err == nil {
-		clusters, _ := d.Table.Clusters(ctx)
-		for _, c := range clusters {
-			names = append(names, c.Name)
-		}
+	clusters, _ := s.Clusters(ctx)
+	for _, c := range clusters {
+		names = append(names, c.Name)
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -119,44 +117,4 @@ func (s *Session) Scope() string {
 		return ""
 	}
 	return s.Namespace()
-}
-
-// ClusterFlag is the value of --cluster alone.
-func (s *Session) ClusterFlag() string { return s.cluster }
-
-// Cluster returns the record of the cluster that is meant. It reads only the table.
-func (s *Session) Cluster(ctx context.Context) (core.Cluster, error) {
-	d, err := s.Deployment(ctx)
-	if err != nil {
-		return core.Cluster{}, err
-	}
-	clusters, err := d.Table.Clusters(ctx)
-	if err != nil {
-		return core.Cluster{}, err
-	}
-	return chooseCluster(clusters, s.cluster, s.contextName())
-}
-
-func chooseCluster(clusters []core.Cluster, named, context string) (core.Cluster, error) {
-	if len(clusters) == 0 {
-		return core.Cluster{}, Usagef("no cluster is registered: run `lull cluster add`")
-	}
-	var names []string
-	for _, c := range clusters {
-		names = append(names, c.Name)
-	}
-	if named != "" {
-		if i := slices.Index(names, named); i >= 0 {
-			return clusters[i], nil
-		}
-		return core.Cluster{}, Usagef("no cluster %q is registered: give one of %s", named, strings.Join(names, ", "))
-	}
-	// The AWS CLI names a context by the cluster's ARN.
-	if i := slices.Index(names, context[strings.LastIndex(context, "/")+1:]); i >= 0 {
-		return clusters[i], nil
-	}
-	if len(clusters) == 1 {
-		return clusters[0], nil
-	}
-	return core.Cluster{}, Usagef("say which cluster with --cluster: %s", strings.Join(names, ", "))
 }
