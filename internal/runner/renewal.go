@@ -5,13 +5,10 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
-	"path"
 	"reflect"
 	"sync"
 	"sync/atomic"
@@ -102,18 +99,4 @@ func (r *renewer) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		AccessKeyID                        string `json:"AccessKeyId"`
 		SecretAccessKey, Token, Expiration string
 	}{keys.AccessKeyID, keys.SecretAccessKey, keys.SessionToken, time.Now().Add(offeredLifetime).UTC().Format(time.RFC3339)})
-}
-
-// replaceFiles renames each file into place, so that no reader sees half of one.
-func replaceFiles(dir string, files []job.File) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Close() }()
-	for _, file := range files {
-		draft := job.File{Path: path.Clean(file.Path) + ".new", Content: file.Content}
-		err = errors.Join(err, writeFiles(dir, draft), root.Rename(draft.Path, file.Path))
-	}
-	return err
 }

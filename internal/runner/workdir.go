@@ -2,8 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -11,7 +9,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/lullops/lull/internal/runner/job"
 )
@@ -139,26 +136,6 @@ func (d *workdir) enterModule(module job.Module) (err error) {
 	return writeFiles(d.module, files...)
 }
 
-// writeFiles writes files that cannot leave dir.
-func writeFiles(dir string, files ...job.File) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Close() }()
-	for _, file := range files {
-		name := path.Clean(file.Path)
-		if !filepath.IsLocal(name) || name == "." {
-			return fmt.Errorf("write %q: give a relative path that stays within its directory", file.Path)
-		}
-		// Removing first replaces a link instead of writing through it.
-		if err := cmp.Or(root.MkdirAll(path.Dir(name), 0o700), root.RemoveAll(name), root.WriteFile(name, file.Content, 0o600)); err != nil {
-			return fmt.Errorf("write %q: %w", file.Path, err)
-		}
-	}
-	return nil
-}
-
 func hasConfiguration(dir fs.FS, template *job.Template) bool {
 	patterns := []string{"*.tf", "*.tf.json", "*.tofu", "*.tofu.json"}
 	if template != nil {
@@ -168,39 +145,4 @@ func hasConfiguration(dir fs.FS, template *job.Template) bool {
 		found, _ := fs.Glob(dir, pattern)
 		return len(found) > 0
 	})
-}
-
-// backend is the local backend's settings. A saved plan stores them and is
-// applied in another directory, so they are relative.
-type backend struct {
-	Path         string `json:"path"`
-	WorkspaceDir string `json:"workspace_dir"`
-}
-
-func (d *workdir) backend() backend {
-	depth := strings.Count(strings.TrimPrefix(d.module, d.root), "/")
-	states := strings.Repeat("../", depth) + "state"
-	return backend{Path: path.Join(states, defaultWorkspace, "terraform.tfstate"), WorkspaceDir: states}
-}
-
-func (d *workdir) backendOverride() job.File {
-	const format = "terraform {\n  backend \"local\" {\n    path          = %q\n    workspace_dir = %q\n  }\n}\n"
-	local := d.backend()
-	return job.File{Path: overrideFile, Content: fmt.Appendf(nil, format, local.Path, local.WorkspaceDir)}
-}
-
-// checkBackend makes sure that no override file of the module's won over ours:
-// tofu would start from another state, and its own would be lost.
-func (d *workdir) checkBackend() error {
-	var chosen struct {
-		Backend struct {
-			Type   string  `json:"type"`
-			Config backend `json:"config"`
-		} `json:"backend"`
-	}
-	data, err := os.ReadFile(filepath.Join(d.module, dataDir, "terraform.tfstate"))
-	if err != nil || json.Unmarshal(data, &chosen) != nil || chosen.Backend.Type != "local" || chosen.Backend.Config != d.backend() {
-		return errors.New("an override file in the module replaces the backend that lull sets; remove its backend block")
-	}
-	return nil
 }
