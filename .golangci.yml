@@ -44,6 +44,34 @@ linters:
           deny:
             - {pkg: github.com/aws, desc: core has no AWS client}
             - {pkg: k8s.io/client-go, desc: core has no Kubernetes client}
+        table:
+          files: ["**/internal/core/dynamo/**", "!$test"]
+          deny:
+            - {pkg: k8s.io/client-go, desc: core has no Kubernetes client}
+        api:
+          files: ["**/api/**", "!$test"]
+          deny:
+            - {pkg: github.com/lullops/lull/internal, desc: the types of the kinds know nothing else of lull}
+        wiring:
+          files: ["**/internal/**", "!**/internal/app/**", "!**/internal/cli/**", "!**/internal/devstack/**", "!$test"]
+          deny:
+            - {pkg: github.com/lullops/lull/internal/app, desc: only the mains and the command wire a job}
+        table-client:
+          files: ["**/internal/**", "!**/internal/core/dynamo/**", "!**/internal/app/**", "!**/internal/doorbell/**", "!**/internal/cli/**", "!**/internal/devstack/**", "!$test"]
+          deny:
+            - {pkg: github.com/lullops/lull/internal/core/dynamo, desc: a job reaches the table only through core}
+        command:
+          files: ["**/internal/**", "**/functions/**", "**/infra/**", "!**/internal/cli/**", "!**/internal/devstack/**", "!$test"]
+          deny:
+            - {pkg: github.com/lullops/lull/internal/cli, desc: the command links every job}
+        templates:
+          # The three files name only the type of the functions that they hand to tmpl.
+          files: ["**/internal/**", "**/functions/**", "!**/internal/tmpl/**", "!**/internal/devstack/**", "!$test",
+            "!**/secrets/render/v1.go", "!**/secrets/render/v2.go", "!**/terranetes/inputs/backend.go"]
+          deny:
+            - {pkg: text/template, desc: every Go template goes through internal/tmpl}
+            - {pkg: html/template, desc: every Go template goes through internal/tmpl}
+            - {pkg: github.com/Masterminds/sprig, desc: 'only internal/tmpl leaves out the functions that reach the environment, files or the network'}
         core-is-innermost:
           files: ["**/internal/core/**", "!$test"]
           list-mode: lax
@@ -56,12 +84,19 @@ linters:
           allow: [$gostd, github.com/lullops/lull/internal/format] # The engine knows neither Kubernetes, AWS nor the rest of lull.
         runner:
           files: ["**/internal/runner/**", "**/functions/runner/**", "!$test"]
+          # The rest of lull would bring a client in with it.
+          list-mode: lax
+          allow:
+            - github.com/lullops/lull/functions/runner
+            - github.com/lullops/lull/internal/egress
+            - github.com/lullops/lull/internal/format
+            - github.com/lullops/lull/internal/logs
+            - github.com/lullops/lull/internal/runner
+            - github.com/lullops/lull/internal/tmpl
           deny:
             - {pkg: k8s.io/client-go, desc: the runner reaches no cluster}
-            - {pkg: github.com/lullops/lull/internal/cluster, desc: the runner reaches no cluster}
             - {pkg: github.com/aws/aws-sdk-go-v2/service/dynamodb, desc: the runner reaches no table}
-            - {pkg: github.com/lullops/lull/internal/core/dynamo, desc: the runner reaches no table}
-            - {pkg: github.com/lullops/lull/internal/app, desc: the runner reaches no cluster or table}
+            - {pkg: github.com/lullops/lull/, desc: the runner reaches no cluster or table}
         stamp-job:
           files: ["**/internal/**", "**/functions/**", "!**/internal/runnable/**", "!**/internal/stack/**", "!**/internal/stamp/**", "!**/functions/stamp/**", "!**/internal/cli/**", "!$test"]
           deny:
