@@ -16,10 +16,15 @@ build:
 tools:
 	@bin=$$($(TOOLS) -checkov) && echo "The tools are in $$bin"
 
-# The second run builds binaries and starts servers that Go's test cache cannot see, hence -count=1.
+# The longest come first, so that none is left to run alone at the end.
+END_TO_END = $(addprefix ./test/,sync plan stamp faults terranetes ...) ./bench/...
+# Any other package runs a second time only if it does more without -short or -race, itself or through a helper.
+DOES_MORE_IN_FULL = $(sort $(dir $(shell grep -rlE 'testing\.Short|/(stacktest|toolstest|memcap)"' --include='*_test.go' --exclude-dir=test --exclude-dir=bench .)))
+
+# `make lint` does the vetting. Go's test cache cannot see the binaries and servers of the second run, hence -count=1.
 test: tools
-	go test -race -short ./...
-	go test -count=1 -p $(SUITES) -timeout 30m ./...
+	go test -vet=off -race -short $$(go list ./... | grep -vE '/lull/(test|bench)(/|$$)')
+	go test -vet=off -count=1 -p $(SUITES) -timeout 30m $(END_TO_END) $(DOES_MORE_IN_FULL)
 
 # New seeds for every seeded test, and fuzzing, for this long in all. ONLY narrows it to matching tests.
 SOAK ?= 30m

@@ -10,7 +10,14 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it works up to the limits on one goroutine, which is slow under the race detector and shows it nothing")
+	}
+}
+
 func TestRunawayTemplatesFail(t *testing.T) {
+	skipIfShort(t)
 	const big = `{{ $s := repeat 1000000 "a" }}`
 	// $l is small in memory and holds $d a thousand times.
 	const shared = big + `{{ $d := dict }}{{ $l := list $d }}{{ range 10 }}{{ $l = list $l $l }}{{ end }}{{ $_ := set $d "k" $s }}`
@@ -67,6 +74,7 @@ func TestRunawayTemplatesFail(t *testing.T) {
 }
 
 func TestCostlyFunctionsArePaidForBeforeTheyRun(t *testing.T) {
+	skipIfShort(t)
 	for _, call := range []string{`genPrivateKey "rsa"`, `bcrypt "p"`, `htpasswd "u" "p"`, `genCA "a" 1`, `derivePassword 1 "long" "p" "u" "s"`} {
 		// The loop leaves less than any of them costs.
 		text := fmt.Sprintf(`{{ $s := repeat 1000000 "a" }}{{ range 157 }}{{ $_ := hasPrefix "b" $s }}{{ end }}%s{{ %s }}`, "\n", call)
@@ -77,6 +85,7 @@ func TestCostlyFunctionsArePaidForBeforeTheyRun(t *testing.T) {
 }
 
 func TestLargeHonestTemplatesPass(t *testing.T) {
+	skipIfShort(t)
 	data := map[string]string{}
 	for i := range 1000 {
 		data[fmt.Sprintf("key-%d", i)] = strings.Repeat("value ", 8)

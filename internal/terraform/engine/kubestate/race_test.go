@@ -249,7 +249,11 @@ func TestAForcedUnlockAtAnyPointOfACopyLosesNeitherState(t *testing.T) {
 	for n := range 27 * shares {
 		cases = append(cases, sizes{1 + n/9%3, 1 + n/3%3, 1 + n%3, n / 27})
 	}
-	soak.Cases(t, 8, cases, func(t *testing.T, size sizes, random *rand.Rand) {
+	quick := 8
+	if testing.Short() {
+		quick = 1
+	}
+	soak.Cases(t, quick, cases, func(t *testing.T, size sizes, random *rand.Rand) {
 		base, lulls, persons := stateOf(t, random, 1, size.base), stateOf(t, random, 2, size.lulls), stateOf(t, random, 3, size.persons)
 		steps := newRace(t, base, lulls, persons, timing{unlock: never, kill: never}).settle()
 		timings := timingsOf(steps, size.share, random)
