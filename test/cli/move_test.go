@@ -23,7 +23,6 @@ import (
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/core"
 	"github.com/lullops/lull/internal/core/dynamo"
-	"github.com/lullops/lull/internal/devstack/fluxsource"
 	"github.com/lullops/lull/internal/devstack/stacktest"
 	"github.com/lullops/lull/internal/secrets/marks"
 )
@@ -84,11 +83,7 @@ var moveCommands = map[string]command{
 			output, err := tofu.CombinedOutput()
 			require.NoError(w.t, err, "%s", output)
 		}
-		sources := fluxsource.Start()
-		w.t.Cleanup(sources.Close)
-		w.Apply("{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: db}, spec: {url: unused}}")
-		_, err := sources.Publish(w.t.Context(), w.Resource("GitRepository"), "db", fstest.MapFS{"main.tf": {Data: []byte(module), Mode: 0o644}})
-		w.Check(err)
+		w.PublishSource("db", fstest.MapFS{"main.tf": {Data: []byte(module), Mode: 0o644}})
 	},
 	// until-field FUNCTION VALUE KIND OBJECT STEP... ticks until a field has a value.
 	"until-field": func(w *world, _ bool, args []string) {

@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lullops/lull/internal/core/dynamo"
-	"github.com/lullops/lull/internal/devstack/fluxsource"
 	"github.com/lullops/lull/internal/devstack/proxy"
 	"github.com/lullops/lull/internal/devstack/stacktest"
 )
@@ -26,11 +25,7 @@ func TestRehearsingAMove(t *testing.T) {
 var rehearseCommands = map[string]command{
 	// source NAME FILE publishes a GitRepository's module.
 	"source": func(w *world, _ bool, args []string) {
-		server := fluxsource.Start()
-		w.Defer(server.Close)
-		w.Apply("{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: " + args[0] + "}, spec: {url: unused}}")
-		_, err := server.Publish(w.t.Context(), w.Resource("GitRepository"), args[0], fstest.MapFS{"main.tf": {Data: []byte(w.ReadFile(args[1])), Mode: 0o644}})
-		require.NoError(w.t, err)
+		w.PublishSource(args[0], fstest.MapFS{"main.tf": {Data: []byte(w.ReadFile(args[1])), Mode: 0o644}})
 	},
 	// state NAME FILE stores a Terraform object's state as tofu would.
 	"state": func(w *world, _ bool, args []string) {

@@ -2,8 +2,6 @@ package cli_test
 
 import (
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"regexp"
 	"strings"
@@ -15,7 +13,6 @@ import (
 
 	"github.com/lullops/lull/internal/cli"
 	"github.com/lullops/lull/internal/core"
-	"github.com/lullops/lull/internal/devstack/fluxsource"
 	"github.com/lullops/lull/internal/devstack/stacktest"
 )
 
@@ -31,16 +28,8 @@ var runsCommands = map[string]command{
 	// module FILE makes that the main.tf of the GitRepository db, and of the archive at $MODULE.
 	"module": func(w *world, _ bool, args []string) {
 		files := fstest.MapFS{"main.tf": {Data: []byte(expandedFile(w, args[0])), Mode: 0o644}}
-		sources := fluxsource.Start()
-		w.Defer(sources.Close)
-		w.Apply("{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: db}, spec: {url: unused}}")
-		_, err := sources.Publish(w.t.Context(), w.Resource("GitRepository"), "db", files)
-		w.Check(err)
-		archive, err := fluxsource.Pack(files)
-		w.Check(err)
-		server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, _ *http.Request) { _, _ = out.Write(archive) }))
-		w.Defer(server.Close)
-		w.Setenv("MODULE", server.URL+"/module.tar.gz")
+		w.PublishSource("db", files)
+		w.Setenv("MODULE", stacktest.ServeArchive(w.t, files))
 	},
 	// sync FILE applies a manifest as a GitOps tool does: server-side and with force.
 	"sync": func(w *world, _ bool, args []string) { w.Apply(expandedFile(w, args[0])) },

@@ -1,12 +1,9 @@
 package faults_test
 
 import (
-	"archive/tar"
 	"compress/gzip"
 	"encoding/json"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,11 +12,9 @@ import (
 	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	terranetes "github.com/lullops/lull/api/terranetes/v1alpha1"
-	"github.com/lullops/lull/internal/devstack/fluxsource"
 	"github.com/lullops/lull/internal/devstack/proxy"
 	"github.com/lullops/lull/internal/devstack/stacktest"
 	"github.com/lullops/lull/internal/terraform"
@@ -86,11 +81,8 @@ func (w *world) checkRuns(done deeds, state string) {
 }
 
 var terraforms = scenario{name: "Terraform", job: terraform.Job, kinds: []string{"Terraform"}, functions: []string{"runner"}, tell: func(w *world) story {
-	sources, done := fluxsource.Start(), w.newDeeds()
-	w.t.Cleanup(sources.Close)
-	w.Apply("{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: db}, spec: {url: unused}}")
-	_, err := sources.Publish(w.t.Context(), w.Resource("GitRepository"), "db", module)
-	require.NoError(w.t, err)
+	done := w.newDeeds()
+	w.PublishSource("db", module)
 	declare := func(word, approval string) {
 		w.Apply(fmt.Sprintf(`{apiVersion: infra.contrib.fluxcd.io/v1alpha2, kind: Terraform, metadata: {name: db}, spec: {
   interval: 1h, retryInterval: 1s, approvePlan: %q, destroyResourcesOnDeletion: true, sourceRef: {kind: GitRepository, name: db},
@@ -121,17 +113,12 @@ var terraforms = scenario{name: "Terraform", job: terraform.Job, kinds: []string
 
 var configurations = scenario{name: "Configuration", job: terraform.Job, kinds: []string{"Configuration", "Provider"}, functions: []string{"runner"}, tell: func(w *world) story {
 	const kind, provider = "Configuration." + terranetes.Group, "Provider." + terranetes.Group
-	server := httptest.NewServer(http.HandlerFunc(func(response http.ResponseWriter, _ *http.Request) {
-		zipped := gzip.NewWriter(response)
-		archive := tar.NewWriter(zipped)
-		_, _, _ = archive.AddFS(module), archive.Close(), zipped.Close()
-	}))
-	w.t.Cleanup(server.Close)
+	moduleURL := stacktest.ServeArchive(w.t, module)
 	home, done, state := w.other(), w.newDeeds(), ""
 	declare := func(word string, auto bool) {
 		state = "tfstate-default-" + string(w.Apply(fmt.Sprintf(`{apiVersion: terraform.appvia.io/v1alpha1, kind: Configuration, metadata: {name: db}, spec: {
-  module: "%s/module.tar.gz", providerRef: {name: $NAMESPACE}, enableAutoApproval: %t,
-  variables: {deeds: %q, word: %s}, writeConnectionSecretToRef: {name: outputs}}}`, server.URL, auto, done, word))[0].GetUID())
+  module: %q, providerRef: {name: $NAMESPACE}, enableAutoApproval: %t,
+  variables: {deeds: %q, word: %s}, writeConnectionSecretToRef: {name: outputs}}}`, moduleURL, auto, done, word))[0].GetUID())
 	}
 	isApplied := func(word string) func() bool {
 		return func() bool { return w.SecretData("outputs")["WORD"] == word && w.is(kind, "db", "Ready", "True") }
@@ -181,7 +168,7 @@ var unservedKinds = scenario{name: "unserved kinds", job: terraform.Job, kinds: 
 	return story{
 		steps: []step{
 			{name: "create", done: func() bool { return len(reported()) == len(unserved) }, act: each(func(kind string) {
-				w.standIn(terranetes.Group, "v1alpha1", kind)
+				w.Apply(stacktest.StandIn(terranetes.Group, "v1alpha1", kind, "Namespaced"))
 				w.Apply("{apiVersion: terraform.appvia.io/v1alpha1, kind: " + kind + ", metadata: {name: db}}")
 			})},
 			{name: "delete", removes: true, done: w.isGone("Plan."+terranetes.Group, "db"), act: each(func(kind string) { w.Delete(kind+"."+terranetes.Group, "db") })},

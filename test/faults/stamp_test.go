@@ -10,27 +10,11 @@ import (
 	"github.com/lullops/lull/internal/stamp"
 )
 
-// standIn installs a kind that takes any content, and that no controller serves.
-func (w *world) standIn(group, version, kind string) {
-	w.Apply(fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[4]ss.%[1]s},
-  spec: {group: %[1]s, scope: Namespaced, names: {kind: %[3]s, plural: %[4]ss}, versions: [{name: %[2]s, served: true, storage: true,
-    subresources: {status: {}}, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`,
-		group, version, kind, strings.ToLower(kind)))
-}
-
-// empower lets the default account do anything in its namespace.
-func (w *world) empower() {
-	w.Apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: default},
-  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin},
-  subjects: [{kind: ServiceAccount, name: default, namespace: $NAMESPACE}]}`)
-	w.WaitForAccess("default", stacktest.Access{Verb: "create", Resource: "configmaps", Namespace: w.Name}, true)
-}
-
 var runnables = scenario{name: "Runnable", job: stamp.Job, kinds: []string{"Runnable"}, tell: func(w *world) story {
 	const task = "Task.test.run"
-	w.standIn("test.run", "v1", "Task")
+	w.Apply(stacktest.StandIn("test.run", "v1", "Task", "Namespaced"))
 	w.LetStampWatch("tasks.test.run")
-	w.empower()
+	w.Empower("default")
 	w.applyShared("ClusterRunTemplate", `{apiVersion: carto.run/v1alpha1, kind: ClusterRunTemplate, metadata: {name: $NAMESPACE},
   spec: {outputs: {result: status.result},
     template: {apiVersion: test.run/v1, kind: Task, metadata: {generateName: task-}, spec: {word: "$(runnable.spec.inputs.word)$"}}}}`)
@@ -65,7 +49,7 @@ var runnables = scenario{name: "Runnable", job: stamp.Job, kinds: []string{"Runn
 }}
 
 var stacks = scenario{name: "Stack", job: stamp.Job, kinds: []string{"Stack"}, tell: func(w *world) story {
-	w.empower()
+	w.Empower("default")
 	node := func(name, options, body string) string {
 		return fmt.Sprintf("{name: %s, %s template: {apiVersion: v1, kind: ConfigMap, metadata: {name: %[1]s}, %[3]s}}", name, options, body)
 	}

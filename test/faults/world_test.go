@@ -6,13 +6,10 @@
 package faults_test
 
 import (
-	"bytes"
 	"context"
-	"flag"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -21,6 +18,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/lullops/lull/internal/app"
+	"github.com/lullops/lull/internal/app/apptest"
 	"github.com/lullops/lull/internal/core"
 	"github.com/lullops/lull/internal/devstack"
 	"github.com/lullops/lull/internal/devstack/proxy"
@@ -28,13 +26,8 @@ import (
 	"github.com/lullops/lull/internal/job"
 )
 
-func TestMain(m *testing.M) {
-	// All scenarios run at once, so that they share a soak's time. The command line can override this.
-	if err := flag.Set("test.parallel", "10"); err != nil {
-		panic(err)
-	}
-	stacktest.Main(m)
-}
+// All scenarios run at once, so that they share a soak's time.
+func TestMain(m *testing.M) { stacktest.MainParallel(m, len(scenarios)) }
 
 // scenario is the life of some objects. Scenarios run side by side, so no two may serve the same
 // cluster-scoped kind.
@@ -84,7 +77,7 @@ type world struct {
 	scenario scenario
 	// freezes is set if calls may arrive long after they were sent.
 	freezes bool
-	log     sharedLog
+	log     apptest.Log
 	warm    *app.App
 }
 
@@ -98,7 +91,7 @@ func newWorld(t *testing.T, s scenario, options ...stacktest.Option) *world {
 	w := &world{Env: env, history: newHistory(t, env.Stack), t: t, scenario: s}
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("the writes that took effect:\n%s\nthe log ends:\n%s", w.history, w.log.tail())
+			t.Logf("the writes that took effect:\n%s\nthe log ends:\n%s", w.history, w.log.Tail())
 		}
 	})
 	return w
@@ -188,21 +181,4 @@ func (w *world) is(kind, name, condition string, status metav1.ConditionStatus) 
 
 func (w *world) isGone(kind, name string) func() bool {
 	return func() bool { return w.Find(kind, name) == nil }
-}
-
-type sharedLog struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (l *sharedLog) Write(line []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.Write(line)
-}
-
-func (l *sharedLog) tail() string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.String()[max(0, l.text.Len()-5000):]
 }

@@ -60,9 +60,7 @@ func loadWorld(t *testing.T) *world {
 		w.functions[j.Name] = apptest.New(t, env, j)
 	}
 	env.LetStampWatch("secrets")
-	w.home.Apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: default},
-  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}, subjects: [{kind: ServiceAccount, name: default, namespace: $NAMESPACE}]}`)
-	w.home.WaitForAccess("default", stacktest.Access{Verb: "create", Resource: "secrets", Namespace: namespace}, true)
+	w.home.Empower("default")
 
 	sources := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(sources.Close)

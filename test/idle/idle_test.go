@@ -27,11 +27,7 @@ import (
 func TestMain(m *testing.M) { stacktest.Main(m) }
 
 const (
-	template = `
-{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: default},
-  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}, subjects: [{kind: ServiceAccount, name: default, namespace: $NAMESPACE}]}
----
-{apiVersion: carto.run/v1alpha1, kind: ClusterRunTemplate, metadata: {name: $NAMESPACE},
+	template = `{apiVersion: carto.run/v1alpha1, kind: ClusterRunTemplate, metadata: {name: $NAMESPACE},
   spec: {template: {apiVersion: v1, kind: ConfigMap, metadata: {generateName: run-}}}}`
 	runnable  = `{apiVersion: carto.run/v1alpha1, kind: Runnable, metadata: {name: o%d}, spec: {runTemplateRef: {name: $NAMESPACE}}}`
 	suspended = `{apiVersion: infra.contrib.fluxcd.io/v1alpha2, kind: Terraform, metadata: {name: o%d},
@@ -54,7 +50,7 @@ func newWorld(t *testing.T, j job.Job, furniture string) *world {
 	env := stacktest.New(t, stacktest.WithSetting("LULL_LEASE", "15m")) // No lease is renewed, however slow the machine.
 	env.Apply(furniture)
 	if furniture == template {
-		env.WaitForAccess("default", stacktest.Access{Verb: "create", Resource: "configmaps", Namespace: env.Name}, true)
+		env.Empower("default")
 	}
 	return &world{Env: env, t: t, lull: apptest.New(t, env, j), table: dynamo.New(env.DynamoDB, env.Table).Function(j.Name)}
 }

@@ -92,7 +92,7 @@ func TestKilledPlanFunctionAppliesOnceAndLosesNothing(t *testing.T) {
 			h.RunUntilHeld("plan", gate)
 			require.NotZero(t, h.Kill("plan"))
 			gate.Open()
-			h.expireLeases()
+			h.EndLeases()
 
 			h.until(applied)
 			require.Equal(t, []string{"one"}, h.applies())

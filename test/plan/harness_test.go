@@ -70,9 +70,7 @@ func newHarness(t *testing.T, options []stacktest.Option) *harness {
 }
 
 func (h *harness) publish(module string) {
-	h.Apply("{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: db}, spec: {url: unused}}")
-	_, err := h.sources.Publish(h.t.Context(), h.Resource("GitRepository"), name, fstest.MapFS{"main.tf": {Data: []byte(module), Mode: 0o644}})
-	require.NoError(h.t, err)
+	h.PublishSource(name, fstest.MapFS{"main.tf": {Data: []byte(module), Mode: 0o644}})
 }
 
 // create applies the Terraform object, with more lines of spec if given.
@@ -103,7 +101,7 @@ func (h *harness) invokeUntil(what string, done func() bool) {
 			h.t.Logf("Ready is %+v", h.condition("Ready"))
 		}
 	}()
-	stacktest.Eventually(h.t, what, func() bool {
+	stacktest.Repeat(h.t, what, func() bool {
 		h.Run("plan")
 		return done()
 	})

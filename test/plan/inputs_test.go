@@ -31,9 +31,7 @@ func inputsFiles(files map[string]string) fstest.MapFS {
 }
 
 func (h *harness) inputsPublish(files map[string]string) {
-	h.Apply("{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: db}, spec: {url: unused}}")
-	_, err := h.sources.Publish(h.t.Context(), h.Resource("GitRepository"), name, inputsFiles(files))
-	require.NoError(h.t, err)
+	h.PublishSource(name, inputsFiles(files))
 }
 
 // inputsCreate applies the Terraform object with no variables but those in spec.

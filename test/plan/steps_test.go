@@ -2,7 +2,6 @@ package plan_test
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -107,26 +106,6 @@ func (h *harness) expireRuns() {
 	for _, key := range h.storedKeys("runs/") {
 		_, err := h.S3.DeleteObject(h.t.Context(), &s3.DeleteObjectInput{Bucket: &h.Bucket, Key: &key})
 		require.NoError(h.t, err)
-	}
-}
-
-// expireLeases does what time would to the leases of a killed function. A short lease would do
-// it too, but also shortens the time that each call may take.
-func (h *harness) expireLeases() {
-	scanned, err := h.DynamoDB.Scan(h.t.Context(), &dynamodb.ScanInput{TableName: &h.Table})
-	require.NoError(h.t, err)
-	for _, item := range scanned.Items {
-		if item["leaseUntil"] == nil {
-			continue
-		}
-		_, err := h.DynamoDB.UpdateItem(h.t.Context(), &dynamodb.UpdateItemInput{
-			TableName: &h.Table, Key: map[string]types.AttributeValue{"pk": item["pk"], "sk": item["sk"]},
-			UpdateExpression: new("SET leaseUntil = :past"), ConditionExpression: new("leaseUntil = :seen"),
-			ExpressionAttributeValues: map[string]types.AttributeValue{":past": &types.AttributeValueMemberN{Value: "1"}, ":seen": item["leaseUntil"]},
-		})
-		if _, changed := errors.AsType[*types.ConditionalCheckFailedException](err); !changed {
-			require.NoError(h.t, err)
-		}
 	}
 }
 

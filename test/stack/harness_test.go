@@ -24,13 +24,6 @@ import (
 
 func TestMain(m *testing.M) { stacktest.Main(m) }
 
-const account = `
-{apiVersion: v1, kind: ServiceAccount, metadata: {name: deployer}}
----
-{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: deployer},
-  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin},
-  subjects: [{kind: ServiceAccount, name: deployer, namespace: $NAMESPACE}]}`
-
 // harness has one Stack, named s.
 type harness struct {
 	*stacktest.Env
@@ -47,19 +40,9 @@ func newHarness(t *testing.T) *harness {
 func deploy(t *testing.T) *harness {
 	env := stacktest.New(t)
 	h := &harness{Env: env, Function: apptest.New(t, env, stamp.Job), t: t}
-	h.Apply(account)
+	h.Empower("deployer")
 	h.LetStampWatch("secrets")
-	// The authorizer learns of a binding a moment after it is stored.
-	stacktest.Eventually(t, "the account has its rights", func() bool { return h.may("create", "configmaps") })
 	return h
-}
-
-func (h *harness) may(verb, resource string) bool {
-	review := unstructuredOf(h.t, fmt.Sprintf(`{apiVersion: authorization.k8s.io/v1, kind: SubjectAccessReview,
-  spec: {user: "system:serviceaccount:%s:deployer", resourceAttributes: {namespace: %[1]s, verb: %s, resource: %s}}}`, h.Name, verb, resource))
-	answer, err := h.Resource("SubjectAccessReview").Create(h.t.Context(), review, metav1.CreateOptions{})
-	require.NoError(h.t, err)
-	return stacktest.Field(answer, "status", "allowed") == "true"
 }
 
 // node writes a node whose object has the same name. The options end with a comma.

@@ -17,10 +17,8 @@ import (
 	"github.com/lullops/lull/internal/stamp"
 )
 
-var shortLease = stacktest.WithSetting("LULL_LEASE", "6s")
-
 func killable(t *testing.T) *harness {
-	return newHarness(t, stacktest.WithFunctions("stamp"), shortLease)
+	return newHarness(t, stacktest.WithFunctions("stamp"))
 }
 
 // killAt starts the function as a process, and kills it before a call takes effect or just after.
@@ -36,6 +34,7 @@ func (h *harness) killAt(call proxy.Match, takesEffect bool) {
 	defer h.Hook(call, hook)()
 	h.RunUntilHeld("stamp", gate)
 	require.Equal(h.t, 1, h.Kill("stamp"))
+	h.EndLeases()
 }
 
 func TestAKilledFunctionLeavesOneRun(t *testing.T) {
@@ -163,6 +162,7 @@ func TestACreateThatArrivesAfterItsSenderWasReplacedMakesNoSecondRun(t *testing.
 	}))
 	h.RunUntilHeld("stamp", gate)
 	require.Equal(t, 1, h.Kill("stamp"))
+	h.EndLeases()
 	h.until("RunTemplateReady", "True", "Ready")
 	gate.Open()
 	assert.Equal(t, http.StatusConflict, stacktest.Receive(t, "the late create is answered", answer))

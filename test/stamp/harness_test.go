@@ -3,7 +3,6 @@ package stamp_test
 
 import (
 	"cmp"
-	"flag"
 	"fmt"
 	"slices"
 	"strconv"
@@ -23,39 +22,17 @@ import (
 	"github.com/lullops/lull/internal/stamp"
 )
 
-func TestMain(m *testing.M) {
-	// The tests mostly wait, for leases and back-offs. The command line can still override this.
-	if err := flag.Set("test.parallel", "10"); err != nil {
-		panic(err)
-	}
-	stacktest.Main(m)
-}
+func TestMain(m *testing.M) { stacktest.MainParallel(m, 6) }
 
 const taskKind = "Task.test.run"
 
-// standIn is the CRD of a kind that takes any content, and that no controller serves.
-func standIn(group, version, kind, scope string) string {
-	return fmt.Sprintf(`
----
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: %[4]ss.%[1]s}
-spec:
-  group: %[1]s
-  scope: %[5]s
-  names: {kind: %[3]s, plural: %[4]ss}
-  versions:
-    - name: %[2]s
-      served: true
-      storage: true
-      subresources: {status: {}}
-      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}`, group, version, kind, strings.ToLower(kind), scope)
-}
-
-var standIns = standIn("test.run", "v1", "Task", "Namespaced") + standIn("test.run", "v1", "Region", "Cluster") +
-	standIn("test.run", "v1alpha1", "Test", "Namespaced") + standIn("tekton.dev", "v1", "PipelineRun", "Namespaced") +
-	standIn("tekton.dev", "v1beta1", "TaskRun", "Namespaced") + standIn("tekton.dev", "v1beta1", "Task", "Namespaced") +
-	standIn("tekton.dev", "v1", "Pipeline", "Namespaced")
+var standIns = stacktest.StandIn("test.run", "v1", "Task", "Namespaced") +
+	stacktest.StandIn("test.run", "v1", "Region", "Cluster") +
+	stacktest.StandIn("test.run", "v1alpha1", "Test", "Namespaced") +
+	stacktest.StandIn("tekton.dev", "v1", "PipelineRun", "Namespaced") +
+	stacktest.StandIn("tekton.dev", "v1beta1", "TaskRun", "Namespaced") +
+	stacktest.StandIn("tekton.dev", "v1beta1", "Task", "Namespaced") +
+	stacktest.StandIn("tekton.dev", "v1", "Pipeline", "Namespaced")
 
 const account = `
 {apiVersion: v1, kind: ServiceAccount, metadata: {name: stamper}}

@@ -13,7 +13,7 @@ import (
 	"github.com/lullops/lull/internal/secrets"
 )
 
-func TestMain(m *testing.M) { stacktest.Main(m) }
+func TestMain(m *testing.M) { stacktest.MainParallel(m, 8) }
 
 // world is one test's namespace and sync function.
 type world struct {

@@ -96,7 +96,7 @@ func TestAnApprovalIsNotJudgedByANeighboursOlderReadOfAnInput(t *testing.T) {
 }
 
 func TestAnApprovalFromBeforeThePlanWasShownDoesNotCount(t *testing.T) {
-	h := newHarness(t, stacktest.WithSetting("LULL_LEASE", "8s"))
+	h := newHarness(t)
 	// holdWrite stops the writes to the Configuration that have a text, also one that is tried again after a timeout.
 	holdWrite := func(text string, hold proxy.Hook) {
 		h.Proxy.Hook(func(call proxy.Call, forward proxy.Forward) (*http.Response, error) {
@@ -116,6 +116,7 @@ func TestAnApprovalFromBeforeThePlanWasShownDoesNotCount(t *testing.T) {
 	require.NotZero(t, h.Kill("plan"))
 	withdrawn.Open()
 	h.approve()
+	h.EndLeases()
 
 	stacktest.Eventually(t, "lull is about to show the plan", func() bool {
 		if h.Running("plan") == 0 {

@@ -181,15 +181,7 @@ func TestTheConnectionSecretHoldsOnlyThisObjectsPresentOutputs(t *testing.T) {
 func TestKindsThatLullDoesNotServeAreReported(t *testing.T) {
 	h := alone(t)
 	require.NotContains(t, string(h.Run("plan")), "CloudResource", "a missing CRD is no fault")
-	h.Apply(`
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: cloudresources.terraform.appvia.io}
-spec:
-  group: terraform.appvia.io
-  scope: Namespaced
-  names: {kind: CloudResource, plural: cloudresources}
-  versions: [{name: v1alpha1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]`)
+	h.Apply(stacktest.StandIn("terraform.appvia.io", "v1alpha1", "CloudResource", "Namespaced"))
 	stacktest.Eventually(t, "the kind exists", func() bool {
 		_, err := h.TryApply("{apiVersion: terraform.appvia.io/v1alpha1, kind: CloudResource, metadata: {name: db}}")
 		return err == nil

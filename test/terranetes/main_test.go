@@ -3,8 +3,6 @@
 package terranetes_test
 
 import (
-	"archive/tar"
-	"bytes"
 	"compress/gzip"
 	"context"
 	"encoding/json"
@@ -31,6 +29,7 @@ import (
 
 	api "github.com/lullops/lull/api/terranetes/v1alpha1"
 	"github.com/lullops/lull/internal/core"
+	"github.com/lullops/lull/internal/devstack/fluxsource"
 	"github.com/lullops/lull/internal/devstack/proxy"
 	"github.com/lullops/lull/internal/devstack/stacktest"
 	"github.com/lullops/lull/internal/runner/job"
@@ -135,11 +134,9 @@ func (h *harness) serve(archive string, files map[string]string) string {
 	for file, content := range files {
 		tree[file] = &fstest.MapFile{Data: []byte(content), Mode: 0o644}
 	}
-	var packed bytes.Buffer
-	zipped := gzip.NewWriter(&packed)
-	writer := tar.NewWriter(zipped)
-	require.NoError(h.t, errors.Join(writer.AddFS(tree), writer.Close(), zipped.Close()))
-	h.archives.Store("/"+archive+".tar.gz", packed.Bytes())
+	packed, err := fluxsource.Pack(tree)
+	require.NoError(h.t, err)
+	h.archives.Store("/"+archive+".tar.gz", packed)
 	return h.server.URL + "/" + archive + ".tar.gz"
 }
 
@@ -206,7 +203,7 @@ func (h *harness) invokeUntil(what string, done func() bool) {
 			h.t.Logf("the conditions are %+v", h.conditions())
 		}
 	}()
-	stacktest.Eventually(h.t, what, func() bool {
+	stacktest.Repeat(h.t, what, func() bool {
 		h.Run("plan")
 		return done()
 	})

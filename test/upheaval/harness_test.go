@@ -33,13 +33,6 @@ import (
 
 func TestMain(m *testing.M) { stacktest.Main(m) }
 
-const account = `
-{apiVersion: v1, kind: ServiceAccount, metadata: {name: worker}}
----
-{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: worker},
-  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin},
-  subjects: [{kind: ServiceAccount, name: worker, namespace: $NAMESPACE}]}`
-
 // annotationRun says on each run who asked for it and with what, as in "kept one".
 const annotationRun = "run"
 
@@ -65,8 +58,7 @@ func newHarness(t *testing.T, others []job.Job, options ...stacktest.Option) *ha
 	for _, j := range h.jobs {
 		h.functions = append(h.functions, apptest.New(t, h.Env, j))
 	}
-	h.Apply(account)
-	h.WaitForAccess("worker", stacktest.Access{Verb: "create", Resource: "jobs.batch", Namespace: h.Name}, true)
+	h.Empower("worker")
 	return h
 }
 

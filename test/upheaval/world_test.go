@@ -1,13 +1,7 @@
 package upheaval_test
 
 import (
-	"archive/tar"
-	"bytes"
-	"compress/gzip"
-	"errors"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lullops/lull/internal/core"
-	"github.com/lullops/lull/internal/devstack/fluxsource"
 	"github.com/lullops/lull/internal/devstack/stacktest"
 	"github.com/lullops/lull/internal/job"
 	"github.com/lullops/lull/internal/secrets"
@@ -56,23 +49,10 @@ func newWorld(t *testing.T) *world {
 		c.TerranetesNamespace = c.Namespaces[0]
 		c.Kinds = []string{"Runnable", "Stack", "Terraform", "Configuration", "ExternalSecret"}
 	})
-	w := &world{scratch: t.TempDir()}
+	w := &world{scratch: t.TempDir(), moduleURL: stacktest.ServeArchive(t, module)}
 	w.harness = newHarness(t, []job.Job{terraform.Job, secrets.Job}, home, stacktest.WithFunctions("runner"))
 
-	sources := fluxsource.Start()
-	t.Cleanup(sources.Close)
-	w.Apply("{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: module}, spec: {url: unused}}")
-	_, err := sources.Publish(t.Context(), w.Resource("GitRepository"), "module", module)
-	require.NoError(t, err)
-
-	var packed bytes.Buffer
-	zipped := gzip.NewWriter(&packed)
-	archive := tar.NewWriter(zipped)
-	require.NoError(t, errors.Join(archive.AddFS(module), archive.Close(), zipped.Close()))
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(packed.Bytes()) }))
-	t.Cleanup(server.Close)
-	w.moduleURL = server.URL + "/module.tar.gz"
-
+	w.PublishSource("module", module)
 	w.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: credentials}, stringData: {CLOUD_TOKEN: token}}
 ---
 {apiVersion: terraform.appvia.io/v1alpha1, kind: Provider, metadata: {name: $NAMESPACE},

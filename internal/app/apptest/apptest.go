@@ -2,7 +2,6 @@
 package apptest
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"slices"
@@ -25,8 +24,7 @@ type Function struct {
 	*app.App
 
 	t   testing.TB
-	mu  sync.Mutex
-	log bytes.Buffer
+	log Log
 }
 
 // New builds the function. Its log is shown if the test fails. Its calls to AWS are judged by its
@@ -39,31 +37,19 @@ func New(t testing.TB, env *stacktest.Env, j job.Job) *Function {
 		role = "stamp"
 	}
 	var err error
-	f.App, err = app.New(t.Context(), j, env.GetenvOf(role), f)
+	f.App, err = app.New(t.Context(), j, env.GetenvOf(role), &f.log)
 	require.NoError(t, err)
 	f.Settings.Stay = 0
 	t.Cleanup(func() {
-		if log := f.Log(); t.Failed() {
-			const tail = 6000
-			t.Logf("the log of %s ends:\n%s", j.Name, log[max(0, len(log)-tail):])
+		if t.Failed() {
+			t.Logf("the log of %s ends:\n%s", j.Name, f.log.Tail())
 		}
 	})
 	return f
 }
 
-// Write takes the function's log.
-func (f *Function) Write(line []byte) (int, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.log.Write(line)
-}
-
 // Log returns all that the function has logged.
-func (f *Function) Log() string {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.log.String()
-}
+func (f *Function) Log() string { return f.log.String() }
 
 // Invoke handles one event, which must be accepted.
 func (f *Function) Invoke(event string) core.Summary {
@@ -82,7 +68,7 @@ func (f *Function) Tick() core.Summary {
 // TickUntil ticks until done returns true. One tick need not see a change made just before it.
 func (f *Function) TickUntil(what string, done func() bool) {
 	f.t.Helper()
-	stacktest.Eventually(f.t, what, func() bool {
+	stacktest.Repeat(f.t, what, func() bool {
 		f.Tick()
 		return done()
 	})

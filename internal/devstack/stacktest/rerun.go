@@ -26,7 +26,7 @@ func Alone(t *testing.T, body func(*testing.T)) {
 func rerun(t *testing.T, pattern, variable string) {
 	t.Helper()
 	skipIfShort(t)
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run", pattern, "-test.parallel", "8") //nolint:gosec // The test binary runs itself.
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run", pattern) //nolint:gosec // The test binary runs itself.
 	cmd.Env = append(os.Environ(), variable)
 	output, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", output)

@@ -17,10 +17,12 @@ package stacktest
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"sync"
 	"testing"
 
@@ -30,8 +32,6 @@ import (
 	"github.com/lullops/lull/internal/devstack/kube"
 )
 
-const module = "github.com/lullops/lull"
-
 // shared is the state of one test binary.
 var shared struct {
 	sync.Mutex
@@ -40,11 +40,20 @@ var shared struct {
 	stack   *devstack.Stack
 	kube    *kube.Client
 	err     error
-	built   map[string]bool
 }
 
 // Main runs a package's tests, stops the servers and exits. Call it from TestMain.
-func Main(m *testing.M) { os.Exit(run(m, devstack.Options{})) }
+//
+// It runs two tests for each core, since every tick waits for its watches to fall quiet.
+func Main(m *testing.M) { MainParallel(m, 2*runtime.GOMAXPROCS(0)) }
+
+// MainParallel is Main with another default for -parallel, for tests that do little but wait.
+func MainParallel(m *testing.M, tests int) {
+	if err := flag.Set("test.parallel", strconv.Itoa(tests)); err != nil {
+		panic(err)
+	}
+	os.Exit(run(m, devstack.Options{}))
+}
 
 // MainAWSOnly is Main for a package whose tests need no cluster.
 func MainAWSOnly(m *testing.M) { os.Exit(run(m, devstack.Options{AWSOnly: true})) }
@@ -61,7 +70,7 @@ func run(m *testing.M, options devstack.Options) int {
 		return 1
 	}
 	options.Dir, options.Progress = dir, os.Stderr
-	shared.options, shared.built = options, map[string]bool{}
+	shared.options = options
 	code := m.Run()
 	if shared.stack != nil {
 		shared.stack.Stop()
@@ -86,30 +95,6 @@ func Stack(t testing.TB) *devstack.Stack {
 	}
 	require.NoError(t, shared.err)
 	return shared.stack
-}
-
-// Build builds "lull" or functions such as "runner", once each, and returns the directory of the binaries.
-func Build(t testing.TB, programs ...string) string {
-	t.Helper()
-	skipIfShort(t)
-	shared.Lock()
-	defer shared.Unlock()
-	dir := filepath.Join(shared.options.Dir, "bin")
-	for _, program := range programs {
-		if shared.built[program] {
-			continue
-		}
-		source := module + "/functions/" + program
-		if program == "lull" {
-			source = module + "/cmd/lull"
-		}
-		build := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", filepath.Join(dir, program), source)
-		build.Dir = Root(t)
-		output, err := build.CombinedOutput()
-		require.NoError(t, err, "build %s:\n%s", program, output)
-		shared.built[program] = true
-	}
-	return dir
 }
 
 func skipIfShort(t testing.TB) {

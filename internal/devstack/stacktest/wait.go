@@ -21,6 +21,16 @@ func Eventually(t testing.TB, what string, done func() bool) {
 	}
 }
 
+// Repeat is Eventually for a costly step, such as an invocation. Its pauses grow longer, lest it take
+// the processor from what it waits for. So it can miss a state that lasts only a moment.
+func Repeat(t testing.TB, what string, step func() (done bool)) {
+	t.Helper()
+	const longestPause = 1500 * time.Millisecond
+	if !pollUpTo(longestPause, step) {
+		require.Fail(t, "gave up waiting until "+what)
+	}
+}
+
 // Receive waits for a channel, such as a proxy.Gate's Reached, to deliver or be closed.
 func Receive[T any](t testing.TB, what string, channel <-chan T) (value T) {
 	t.Helper()
@@ -59,9 +69,11 @@ func (n Namespace) WaitForDeletion(kind, name string) {
 	Eventually(n.t, kind+" "+name+" is gone", func() bool { return n.Find(kind, name) == nil })
 }
 
-func poll(done func() bool) bool {
+func poll(done func() bool) bool { return pollUpTo(200*time.Millisecond, done) }
+
+func pollUpTo(longestPause time.Duration, done func() bool) bool {
 	deadline := time.Now().Add(Timeout)
-	for pause := 10 * time.Millisecond; !done(); pause = min(2*pause, 200*time.Millisecond) {
+	for pause := 25 * time.Millisecond; !done(); pause = min(2*pause, longestPause) {
 		if time.Now().After(deadline) {
 			return false
 		}
