@@ -90,7 +90,7 @@ func TestKilledPlanFunctionAppliesOnceAndLosesNothing(t *testing.T) {
 			h.publish(counted)
 			h.create()
 			h.RunUntilHeld("plan", gate)
-			require.NotZero(t, h.Kill("plan"))
+			h.Crash("plan")
 			gate.Open()
 			h.EndLeases()
 

@@ -66,7 +66,7 @@ func TestAPersonWhoAppliesDuringTheCopyOfAChunkedStateLosesNothing(t *testing.T)
 		h.publish(counted + oversized)
 		h.RunUntilHeld("plan", gate)
 		if person.kill {
-			require.NotZero(t, h.Kill("plan"))
+			h.Crash("plan")
 		}
 		if person.chunked {
 			h.applyAsTerraform(base)

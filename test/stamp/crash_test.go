@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/lullops/lull/internal/app"
 	"github.com/lullops/lull/internal/app/apptest"
@@ -33,7 +32,7 @@ func (h *harness) killAt(call proxy.Match, takesEffect bool) {
 	}
 	defer h.Hook(call, hook)()
 	h.RunUntilHeld("stamp", gate)
-	require.Equal(h.t, 1, h.Kill("stamp"))
+	h.Crash("stamp")
 	h.EndLeases()
 }
 
@@ -161,7 +160,7 @@ func TestACreateThatArrivesAfterItsSenderWasReplacedMakesNoSecondRun(t *testing.
 		return response, err
 	}))
 	h.RunUntilHeld("stamp", gate)
-	require.Equal(t, 1, h.Kill("stamp"))
+	h.Crash("stamp")
 	h.EndLeases()
 	h.until("RunTemplateReady", "True", "Ready")
 	gate.Open()

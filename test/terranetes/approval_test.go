@@ -113,7 +113,7 @@ func TestAnApprovalFromBeforeThePlanWasShownDoesNotCount(t *testing.T) {
 	h.create()
 
 	h.RunUntilHeld("plan", withdrawn) // It has written false, and recorded no plan.
-	require.NotZero(t, h.Kill("plan"))
+	h.Crash("plan")
 	withdrawn.Open()
 	h.approve()
 	h.EndLeases()

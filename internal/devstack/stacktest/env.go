@@ -36,7 +36,9 @@ type Env struct {
 
 	recorder proxy.Recorder
 	refusals refusals
-	settings map[string]string
+	// tableCalls counts the calls to DynamoDB that are under way.
+	tableCalls atomic.Int64
+	settings   map[string]string
 }
 
 // New deploys a lull that serves one fresh namespace, and stops it when the test ends. Unless options say
@@ -63,6 +65,7 @@ func New(t testing.TB, options ...Option) *Env {
 	}
 	e.deploy(s)
 	e.Proxy.Hook(e.recorder.Record)
+	e.Hook(proxy.Match{Service: proxy.DynamoDB}, e.countTableCall)
 	e.failOnRefusals()
 	if s.schedule > 0 {
 		e.StartSchedule(s.schedule)

@@ -3,6 +3,7 @@ package stacktest
 import (
 	"errors"
 	"maps"
+	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -10,7 +11,23 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/stretchr/testify/require"
+
+	"github.com/lullops/lull/internal/devstack/proxy"
 )
+
+// Crash kills a function's invocations, of which there must be some. It waits for their last calls to
+// DynamoDB to land, or one of those could take a lease after EndLeases. So no gate may hold such a call.
+func (e *Env) Crash(function string) {
+	e.t.Helper()
+	require.NotZero(e.t, e.Kill(function), "%s is not running", function)
+	Eventually(e.t, "no call to DynamoDB is under way", func() bool { return e.tableCalls.Load() == 0 })
+}
+
+func (e *Env) countTableCall(_ proxy.Call, forward proxy.Forward) (*http.Response, error) {
+	e.tableCalls.Add(1)
+	defer e.tableCalls.Add(-1)
+	return forward()
+}
 
 // EndLeases spares a test the wait after a kill or a failure. Every lease of the deployment expires,
 // and every back-off or other delay of under a minute is over. A holder that still lives is not told:
