@@ -25,11 +25,15 @@ const (
 // dummyKey is both halves of the credentials, which moto does not check.
 const dummyKey = "local"
 
-//go:embed moto.py
-var motoLauncher string
+var (
+	//go:embed moto_shortcuts.py
+	motoShortcuts string
+	//go:embed moto_server.py
+	motoServer string
+)
 
 func (s *Stack) startAWS(ctx context.Context, ports ports) error {
-	cmd := s.command("python", "-I", "-c", motoLauncher, "-H", loopback, "-p", ports.moto)
+	cmd := s.command("python", "-I", "-c", motoShortcuts+motoServer, loopback, ports.moto)
 	cmd.Env = append(cmd.Env, "MOTO_DISABLE_GLOBAL_CORS=yes", "AWS_EC2_METADATA_DISABLED=true")
 	if err := s.serve(ctx, "moto", cmd, listening(ports.moto)); err != nil {
 		return err

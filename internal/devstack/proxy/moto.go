@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-// motoConcurrency is low because moto runs on one core, and starts a thread for each request.
+// motoConcurrency is low because moto runs on one core.
 const motoConcurrency = 4
 
 // Moto is the one way to a moto server, shared by all proxies in front of it. moto checks a condition and
@@ -37,7 +37,7 @@ type Answer struct {
 func NewMoto(address string) *Moto {
 	return &Moto{
 		url:       &url.URL{Scheme: "http", Host: address},
-		transport: &http.Transport{DisableKeepAlives: true, DisableCompression: true},
+		transport: &http.Transport{MaxIdleConnsPerHost: motoConcurrency, DisableCompression: true},
 		slots:     make(chan struct{}, motoConcurrency),
 		services:  map[Service]*sync.RWMutex{},
 	}

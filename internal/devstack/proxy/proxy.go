@@ -81,6 +81,7 @@ func (p *Proxy) serve(target *url.URL, config *tls.Config, describe describer, s
 			Transport:    &interceptor{hooks: &p.hooks, describe: describe, send: send},
 			ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
 			ErrorLog:     quiet,
+			BufferPool:   buffers{},
 		},
 		TLSConfig:         config,
 		ReadHeaderTimeout: time.Minute,
@@ -96,6 +97,14 @@ func (p *Proxy) serve(target *url.URL, config *tls.Config, describe describer, s
 	go func() { _ = server.ServeTLS(listener, "", "") }()
 	return "https://" + listener.Addr().String(), nil
 }
+
+// buffers spares each call an allocation of 32 KiB.
+type buffers struct{}
+
+var spareBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+func (buffers) Get() []byte       { return spareBuffers.Get().(*[32 << 10]byte)[:] }
+func (buffers) Put(buffer []byte) { spareBuffers.Put((*[32 << 10]byte)(buffer)) }
 
 // interceptor takes each request through the hooks to the server.
 type interceptor struct {

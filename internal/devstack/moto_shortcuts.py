@@ -1,17 +1,20 @@
-"""Runs moto_server without its line of log for each request, and without work that it repeats needlessly."""
+"""Spares moto work that it repeats needlessly. It gives the same answers, and refuses the same requests."""
 
 import copy
 import functools
 import gc
-import logging
+import pickle
+from collections import deque
 from unittest import mock
 
 from moto.core import responses
+from moto.core.common_models import BaseModel
+from moto.dynamodb.comparisons import ConditionExpressionParser
 from moto.dynamodb.models import DynamoDBBackend, Table
+from moto.dynamodb.models.dynamo_type import DynamoType, Item, LimitedSizeDict
+from moto.dynamodb.parsing import ast_nodes, validators
+from moto.dynamodb.parsing.expressions import UpdateExpressionParser
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication as Dispatcher
-from moto.server import main
-
-logging.getLogger("werkzeug").setLevel(logging.ERROR)
 
 # For every request moto lists its own directory and the methods of a class. Neither ever changes.
 Dispatcher.get_backend_for_host = functools.cache(Dispatcher.get_backend_for_host)
@@ -19,6 +22,41 @@ responses.method_names_from_class = functools.cache(responses.method_names_from_
 
 # All that moto stores is on its heap, which frequent collections would walk again and again.
 gc.set_threshold(100_000)
+
+# moto keeps every object that it ever made, for a dashboard. That is gigabytes after a benchmark.
+BaseModel.__new__ = lambda cls, *_args, **_options: object.__new__(cls)
+
+
+def new_item(item, hash_key, range_key, attrs):
+    """moto adds up an item's size for each attribute that it sets. Doing so for the last is enough."""
+    item.hash_key, item.range_key, item.attrs = hash_key, range_key, LimitedSizeDict()
+    for position, (name, value) in enumerate(attrs.items(), 1):
+        setter = LimitedSizeDict if position == len(attrs) else dict
+        setter.__setitem__(item.attrs, name, DynamoType(value))
+
+
+@functools.lru_cache(1000)
+def tokens(expression, lex=ConditionExpressionParser._lex_condition_expression):
+    return lex(ConditionExpressionParser(expression, None, None))
+
+
+@functools.lru_cache(1000)
+def update_tree(expression, parse=UpdateExpressionParser.make):
+    """moto parses an update twice for each request, and changes only its copies of the tree."""
+    tree = parse(expression)
+    tree.pickled = pickle.dumps(tree)
+    return tree
+
+
+def copy_tree(node):
+    return pickle.loads(node.pickled) if hasattr(node, "pickled") else copy.deepcopy(node)
+
+
+def traverse(traverser, root):
+    """moto asks each of ten traversers, at every node, which types of node it is for."""
+    types = traverser.nodes_to_be_processed()
+    traverser.nodes_to_be_processed = lambda: types
+    return traverser.traverse_node_recursively(root)
 
 
 def copy_without_items(table, _memo):
@@ -57,7 +95,10 @@ def query(table, hash_key, comparison, bounds, limit, start, forward, projection
     return original(table, hash_key, comparison, bounds, limit, start, forward, projection, index, *rest, **options)
 
 
+Item.__init__ = new_item
+ConditionExpressionParser._lex_condition_expression = lambda parser: deque(tokens(parser.condition_expression))
+UpdateExpressionParser.make = update_tree
+validators.deepcopy = copy_tree
+ast_nodes.DepthFirstTraverser.traverse = traverse
 DynamoDBBackend.transact_write_items = transact
 Table.query = query
-
-main()
