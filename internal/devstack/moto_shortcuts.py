@@ -15,6 +15,7 @@ from moto.dynamodb.models.dynamo_type import DynamoType, Item, LimitedSizeDict
 from moto.dynamodb.parsing import ast_nodes, validators
 from moto.dynamodb.parsing.expressions import UpdateExpressionParser
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication as Dispatcher
+from moto.secretsmanager.models import SecretsStore
 
 # For every request moto lists its own directory and the methods of a class. Neither ever changes.
 Dispatcher.get_backend_for_host = functools.cache(Dispatcher.get_backend_for_host)
@@ -59,7 +60,7 @@ def traverse(traverser, root):
     return traverser.traverse_node_recursively(root)
 
 
-def copy_without_items(table, _memo):
+def copy_without_items(table):
     twin = copy.copy(table)
     twin.items = copy.copy(table.items)
     twin.items.update({key: copy.copy(partition) for key, partition in table.items.items()})
@@ -70,7 +71,8 @@ def transact(backend, actions, original=DynamoDBBackend.transact_write_items):
     """For each action moto copies every item of the table, though only an Update changes one in place."""
     if any("Update" in action for action in actions):
         return original(backend, actions)
-    with mock.patch.object(Table, "__deepcopy__", copy_without_items, create=True):
+    once = functools.cache(copy_without_items)
+    with mock.patch.object(Table, "__deepcopy__", lambda table, _memo: once(table), create=True):
         return original(backend, actions)
 
 
@@ -82,6 +84,9 @@ def candidates(table, schema, hash_key, comparison, bounds):
         items = [item for part in table.items.values() for item in part.values() if names["HASH"] in item.attrs]
     if not comparison or "RANGE" not in names:
         return items
+    if comparison == "BETWEEN" and schema is table.schema and all(bound.type == "S" for bound in bounds):
+        first, last = (bound.value for bound in bounds)
+        return sorted((item for item in items if first <= item.range_key.value <= last), key=lambda item: item.range_key.value)
     return [item for item in items if (key := item.attrs.get(names["RANGE"])) and key.compare(comparison, bounds)]
 
 
@@ -95,6 +100,19 @@ def query(table, hash_key, comparison, bounds, limit, start, forward, projection
     return original(table, hash_key, comparison, bounds, limit, start, forward, projection, index, *rest, **options)
 
 
+def by_name(search, answer):
+    """moto goes through all its secrets to find one, though it keeps them by name."""
+
+    def find(store, key):
+        secret = dict.get(store, key)
+        return answer(secret) if secret and secret.name == key else search(store, key)
+
+    return find
+
+
+SecretsStore.__contains__ = by_name(SecretsStore.__contains__, lambda _: True)
+SecretsStore.__getitem__ = by_name(SecretsStore.__getitem__, lambda secret: secret)
+SecretsStore.get = by_name(SecretsStore.get, lambda secret: secret)
 Item.__init__ = new_item
 ConditionExpressionParser._lex_condition_expression = lambda parser: deque(tokens(parser.condition_expression))
 UpdateExpressionParser.make = update_tree
