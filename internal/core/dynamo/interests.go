@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -18,9 +17,6 @@ import (
 const (
 	maxBatch        = 25
 	maxBatchRetries = 8
-	// pointLookups is the number of objects up to which each gets a query of its own. More are
-	// read as one range.
-	pointLookups = 4
 	// Selectors sort before all objects, so one range holds them all.
 	selectorPrefix = "?"
 	objectPrefix   = "@"
@@ -97,57 +93,4 @@ func (s *Store) writeBatch(ctx context.Context, batch []types.WriteRequest) (str
 // mayYetLand reports whether an attempt's outcome is unknown. One that was throttled is over.
 func mayYetLand(attempt retry.AttemptResult) bool {
 	return attempt.Err != nil && !retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(attempt.Err).Bool()
-}
-
-// Interests implements core.Store.
-func (s *Store) Interests(ctx context.Context, topic core.Topic, objects []core.Object) ([]core.Interest, error) {
-	var interests []core.Interest
-	for _, span := range spans(objects) {
-		err := s.query(ctx, &dynamodb.QueryInput{
-			KeyConditionExpression:    new("pk = :pk AND sk BETWEEN :first AND :last"),
-			ExpressionAttributeValues: item{":pk": text(s.topicPartition(topic)), ":first": text(span.first), ":last": text(span.last + afterAll)},
-			ConsistentRead:            new(true),
-		}, func(it item) error {
-			interest := core.Interest{SpecOnly: it.flag("specOnly")}
-			err := errors.Join(
-				it.checkFormat(),
-				interest.Reader.UnmarshalText([]byte(it.text("reader"))),
-				interest.Subject.UnmarshalText([]byte(it.text("subject"))),
-				json.Unmarshal([]byte(it.text("seen")), &interest.Seen),
-			)
-			interests = append(interests, interest)
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return interests, nil
-}
-
-// afterAll sorts after every text that can follow a prefix.
-const afterAll = "\U0010FFFF"
-
-// span is a range of sort keys, from one prefix through another.
-type span struct{ first, last string }
-
-// spans covers the selectors and the given objects with few queries.
-func spans(objects []core.Object) []span {
-	if len(objects) == 0 {
-		return []span{{selectorPrefix, objectPrefix}}
-	}
-	keys := make([]string, len(objects))
-	for i, object := range objects {
-		keys[i] = objectSortKey(object)
-	}
-	slices.Sort(keys)
-	keys = slices.Compact(keys)
-	all := []span{{selectorPrefix, selectorPrefix}}
-	if len(keys) > pointLookups {
-		return append(all, span{keys[0], keys[len(keys)-1]})
-	}
-	for _, key := range keys {
-		all = append(all, span{key, key})
-	}
-	return all
 }
