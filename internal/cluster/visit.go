@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -138,7 +139,7 @@ func (v *Visit) ReadAnew() { v.notBefore = time.Now() }
 // ReadSpec is ReadShared for a reader that only a new spec should wake, not a new status.
 // The kind must keep a generation, as custom resources do and Secrets and ConfigMaps do not.
 func ReadSpec[T any, P Object[T]](ctx context.Context, v *Visit, ref Ref) (*T, error) {
-	if err := v.DeclareSpec(ctx, ref); err != nil {
+	if err := v.DeclareSpecs(ctx, []Ref{ref}); err != nil {
 		return nil, err
 	}
 	object, err := ReadShared[T, P](ctx, v, ref)
@@ -172,23 +173,19 @@ func Select[T any, P Object[T]](ctx context.Context, v *Visit, as *Client, kind 
 // Declare has changes to the objects wake this record. The reads do it themselves; call it
 // first to declare several in one write, or before creating an object.
 func (v *Visit) Declare(ctx context.Context, refs ...Ref) error {
-	return v.declare(ctx, refs, v.Watch)
+	return v.DeclareSpecs(ctx, nil, refs...)
 }
 
-// DeclareSpec is Declare for objects that will be read with ReadSpec.
-func (v *Visit) DeclareSpec(ctx context.Context, refs ...Ref) error {
-	return v.declare(ctx, refs, v.WatchSpec)
-}
-
-func (v *Visit) declare(ctx context.Context, refs []Ref, watch func(context.Context, ...core.Subject) error) error {
-	subjects := make([]core.Subject, len(refs))
-	for i, ref := range refs {
+// DeclareSpecs is Declare for specs, which will be read with ReadSpec, and for others in the same write.
+func (v *Visit) DeclareSpecs(ctx context.Context, specs []Ref, others ...Ref) error {
+	var subjects []core.Subject
+	for _, ref := range slices.Concat(specs, others) {
 		if ref.Name == "" {
 			return errNoName(ref)
 		}
-		subjects[i] = v.Subject(ref)
+		subjects = append(subjects, v.Subject(ref))
 	}
-	return watch(ctx, subjects...)
+	return v.WatchSpecs(ctx, subjects[:len(specs)], subjects[len(specs):]...)
 }
 
 // Knows notes the version of a declared object that the run wrote or otherwise read, so that

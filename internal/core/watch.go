@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -15,24 +16,20 @@ const maxSeen = 500
 //
 // When the run succeeds, the interests that it did not declare are dropped.
 func (r *Run) Watch(ctx context.Context, subjects ...Subject) error {
-	return r.watch(ctx, subjects, false)
+	return r.WatchSpecs(ctx, nil, subjects...)
 }
 
-// WatchSpec is Watch for subjects that will be reported with SawSpec.
-func (r *Run) WatchSpec(ctx context.Context, subjects ...Subject) error {
-	return r.watch(ctx, subjects, true)
-}
-
-func (r *Run) watch(ctx context.Context, subjects []Subject, specOnly bool) error {
+// WatchSpecs is Watch for specs, which will be reported with SawSpec, and for others in the same write.
+func (r *Run) WatchSpecs(ctx context.Context, specs []Subject, others ...Subject) error {
 	var put []Interest
 	r.mu.Lock()
-	for _, subject := range subjects {
+	for i, subject := range slices.Concat(others, specs) {
 		if _, declared := r.interests[subject]; declared {
 			continue
 		}
 		r.interests[subject] = Interest{Reader: r.Key, Subject: subject}
 		if r.needsDeclaring(subject) {
-			put = append(put, r.inv.sightings.declaration(r.Key, subject, specOnly))
+			put = append(put, r.inv.sightings.declaration(r.Key, subject, i >= len(others)))
 		}
 	}
 	r.mu.Unlock()

@@ -130,10 +130,7 @@ func (p *pass) recall(ctx context.Context) (err error) {
 	for _, ref := range p.memory.declared() {
 		refs = append(refs, p.refOf(ref))
 	}
-	if err := p.Declare(ctx, refs...); err != nil {
-		return err
-	}
-	return p.DeclareSpec(ctx, p.templateRef())
+	return p.DeclareSpecs(ctx, []cluster.Ref{p.templateRef()}, refs...)
 }
 
 func (p *pass) refOf(ref runRef) cluster.Ref {

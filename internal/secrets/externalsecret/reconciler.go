@@ -67,7 +67,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, v *cluster.Visit) (core.Next
 	if err != nil {
 		return core.Next{}, err
 	}
-	if err := v.DeclareSpec(ctx, slices.DeleteFunc(s.sources.storeRefs(), r.Stores.SwitchedOff)...); err != nil {
+	if err := v.DeclareSpecs(ctx, slices.DeleteFunc(s.sources.storeRefs(), r.Stores.SwitchedOff)); err != nil {
 		return core.Next{}, err
 	}
 
