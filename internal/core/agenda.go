@@ -45,6 +45,8 @@ type lane struct {
 	// answered is set while the cluster is known to answer. Until then it gets few workers.
 	answered bool
 	failures int
+	// shared is set while other invocations are known to work on a backlog of the cluster.
+	shared bool
 	// misses counts the leases refused since the queue was last checked against the index.
 	misses   int
 	checking bool
@@ -271,7 +273,7 @@ func (a *agenda) handOver(n int) (keys []Key) {
 		}
 		last := len(longest.ready) - 1
 		key := longest.ready[last]
-		keys, longest.ready = append(keys, key), longest.ready[:last]
+		keys, longest.ready, longest.shared = append(keys, key), longest.ready[:last], true
 		delete(a.queued, key)
 		a.handed[key] = true
 	}

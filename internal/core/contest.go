@@ -17,7 +17,7 @@ const (
 
 // noteCompany keeps a tick that joins others at a backlog from starting copies of its own. If the
 // table or the cluster is what holds them back, more copies each minute would choke it.
-func (inv *invocation) noteCompany(candidates []Candidate) {
+func (inv *invocation) noteCompany(cluster string, candidates []Candidate) {
 	running, now, taken := inv.runningNow(), time.Now(), 0
 	for _, c := range candidates {
 		if c.LeasedUntil.After(now) && !c.Key.isFeed() && running[c.Key] == nil {
@@ -27,6 +27,19 @@ func (inv *invocation) noteCompany(candidates []Candidate) {
 	if taken > inv.Workers { // One invocation cannot hold so many, so it has copies or company already.
 		inv.hasCompany.Store(true)
 	}
+	inv.agenda.share(cluster, taken > inv.Workers/2) // A few are only those of some event.
+}
+
+func (a *agenda) share(cluster string, shared bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.lane(cluster).shared = shared
+}
+
+func (a *agenda) isShared(cluster string) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.lane(cluster).shared
 }
 
 // giveWay is called for a record that another invocation has taken. Every tick finds all of a backlog

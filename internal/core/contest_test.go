@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/lullops/lull/internal/core"
 )
@@ -63,4 +64,81 @@ func TestATickThatJoinsCopiesAtABacklogStartsNoMore(t *testing.T) {
 		assert.Zero(t, second.Copies)
 		assert.Positive(t, second.Worked)
 	})
+}
+
+func TestARunsOwnWriteEarnsNoSecondRunInACopy(t *testing.T) {
+	simulate(t, func(t *testing.T, r *rig) {
+		const records = 600
+		written := make(chan core.Change, 2*records)
+		var worked atomic.Int64
+		r.reconcile = func(ctx context.Context, run *core.Run) (core.Next, error) {
+			worked.Add(1)
+			err := read(ctx, run, run.Key.Name, "1")
+			if len(run.Causes()) == 0 {
+				written <- core.Change{Object: secret(run.Key.Name).Object, Version: "1"}
+			}
+			time.Sleep(time.Second)
+			return core.Next{}, err
+		}
+		r.Feed = feedFunc(func(ctx context.Context, pass *core.Pass) error {
+			pass.Following(ctx, []string{secrets.Name})
+			for pass.Lingers {
+				select {
+				case <-pass.Over():
+					return nil
+				case change := <-written:
+					batch := []core.Change{change}
+					for len(written) > 0 {
+						batch = append(batch, <-written)
+					}
+					pass.AwaitOthers(ctx)
+					assert.NoError(t, pass.Notify(ctx, secrets.Name, batch))
+				}
+			}
+			return nil
+		})
+		r.MayLinger, r.Copies = true, 2
+		r.StartCopy = func(_ context.Context, keys []core.Key) error {
+			r.background.Go(func() { r.invoke(core.Event{Work: keys}) })
+			return nil
+		}
+		r.markMany("east", records)
+		assert.Equal(t, 2, r.invoke(tick).Copies)
+		r.background.Wait()
+		assert.EqualValues(t, records, worked.Load())
+	})
+}
+
+func TestAFeedStopsWaitingForOthersOnceTheyHaveGone(t *testing.T) {
+	simulate(t, func(t *testing.T, r *rig) {
+		var waits []time.Duration
+		r.Feed = feedFunc(func(ctx context.Context, pass *core.Pass) error {
+			for pass.Lingers && len(waits) < 2 {
+				began := time.Now()
+				pass.AwaitOthers(ctx)
+				waits = append(waits, time.Since(began))
+				time.Sleep(20 * time.Second)
+			}
+			return nil
+		})
+		r.MayLinger = true
+		r.leaseElsewhere(thing("a"), thing("b"), thing("c"))
+		r.invoke(tick)
+		assert.Equal(t, []time.Duration{3 * time.Second, 0}, waits)
+	})
+}
+
+// leaseElsewhere leases records for ten seconds, as another invocation would.
+func (r *rig) leaseElsewhere(keys ...core.Key) {
+	r.mark(keys...)
+	for _, key := range keys {
+		record, err := r.Store.Acquire(r.t.Context(), key, core.Claim{Token: "other", Now: time.Now(), Until: time.Now().Add(lease)})
+		require.NoError(r.t, err)
+		record.Due = time.Time{}
+		r.background.Go(func() {
+			time.Sleep(10 * time.Second)
+			_, err := r.Store.Release(r.t.Context(), record, time.Now())
+			assert.NoError(r.t, err)
+		})
+	}
 }

@@ -64,6 +64,19 @@ func (p *Pass) AwaitDemand(ctx context.Context) {
 	}
 }
 
+// AwaitOthers waits a little while other invocations work on the cluster. Most changes are then their
+// runs' own writes, which would earn each a second run if they were looked up before it has ended.
+func (p *Pass) AwaitOthers(ctx context.Context) {
+	if !p.inv.agenda.isShared(p.Key.Cluster) {
+		return
+	}
+	select {
+	case <-time.After(runsEnd):
+	case <-p.Over():
+	case <-ctx.Done():
+	}
+}
+
 // Readers loads all the interests in a topic, to compare a list with.
 func (p *Pass) Readers(ctx context.Context, topic string) (*Readers, error) {
 	return p.inv.readers(ctx, p.topic(topic), nil)
@@ -121,6 +134,8 @@ func (inv *invocation) markFeed(ctx context.Context, cluster string, causes Caus
 const (
 	// lookEvery is how often a lingering invocation looks for what others have left due.
 	lookEvery = 5 * time.Second
+	// runsEnd is how long nearly all runs take from a write to their release, on a busy function.
+	runsEnd = 3 * time.Second
 	// demandPoll bounds how long a feed goes on waiting after a backlog has gone.
 	demandPoll = 100 * time.Millisecond
 	// handoverPoll bounds how long a feed goes unwatched between two lingering invocations.

@@ -101,7 +101,7 @@ func (inv *invocation) look(ctx context.Context, cluster string, horizon time.Du
 	if err != nil && ctx.Err() == nil {
 		inv.summary.problem(fmt.Errorf("find what is due in cluster %s: %w", cluster, err))
 	}
-	inv.noteCompany(candidates)
+	inv.noteCompany(cluster, candidates)
 	resumed := map[Key]Causes{}
 	for _, c := range candidates {
 		switch served, halted := inv.roster.judge(c.Key); {

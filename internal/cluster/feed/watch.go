@@ -57,10 +57,14 @@ func (t *topic) watch(ctx context.Context, stay bool) error {
 // takeBatch passes on an event with those behind it. A watch that stays then lets the next batch gather.
 func (t *topic) takeBatch(ctx context.Context, first cluster.WatchEvent, events <-chan cluster.WatchEvent, stay bool) error {
 	batch := drain(first, events)
+	atHead := stay && len(batch) < cap(events) // After a full buffer, more is waiting.
+	if atHead {
+		t.lease.AwaitOthers(ctx)
+	}
 	if err := t.passOn(ctx, batch); err != nil {
 		return err
 	}
-	if stay && len(batch) < cap(events) { // After a full buffer, more is waiting.
+	if atHead {
 		t.lease.AwaitDemand(ctx)
 	}
 	return nil
