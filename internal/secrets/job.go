@@ -1,4 +1,7 @@
 // Package secrets is the sync job: it does the work of External Secrets Operator.
+//
+// This package only wires. The reconcilers are in externalsecret, store and clusterexternalsecret.
+// A value comes from a provider or a generator, gets its key in gather, and its form in render.
 package secrets
 
 import (

@@ -2,7 +2,6 @@ package externalsecret
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -135,36 +134,4 @@ func (s *sync) freshness() freshness {
 func (s *sync) wokeUs(subject core.Subject) bool {
 	_, woke := s.visit.Causes()[subject]
 	return woke
-}
-
-// refresh reads the providers and writes what has changed.
-func (s *sync) refresh(ctx context.Context) error {
-	s.attempted = true
-	err := s.gatherAndWrite(ctx)
-	if errors.Is(err, errTargetUnread) {
-		if err = s.readSecret(ctx); err == nil {
-			s.sources.forget()
-			err = s.gatherAndWrite(ctx)
-		}
-	}
-	return err
-}
-
-// conclude ends a refresh that has left the Secret as it should be.
-func (s *sync) conclude(ctx context.Context, began time.Time) error {
-	if err := s.deleteFormerSecrets(ctx); err != nil {
-		return err
-	}
-	s.status.Binding.Name = s.secret.Name
-	if s.merges() {
-		s.state.Value.Merged = s.secret.UID
-	}
-	s.markRefreshed(began, esv1.ReasonSecretSynced, messageSynced)
-	return nil
-}
-
-func (s *sync) markRefreshed(began time.Time, reason, message string) {
-	s.succeed(reason, message)
-	s.status.RefreshTime, s.status.SyncedResourceVersion = metav1.NewTime(began), s.version()
-	s.state.Value.Refreshed, s.refreshedFrom = began, s.sources.version()
 }

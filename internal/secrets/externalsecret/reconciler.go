@@ -1,4 +1,9 @@
 // Package externalsecret keeps each ExternalSecret's Secret in step with its providers.
+//
+// A pass reads the object and its stores (reconciler.go, sources.go) and asks whether anything is
+// due (converge.go). If so, it gathers and renders the values (refresh.go) and writes the Secret
+// (write.go). The status comes last (report.go). freshness.go and desired.go only decide: they
+// make no call.
 package externalsecret
 
 import (
@@ -113,22 +118,4 @@ func (s *sync) readSecret(ctx context.Context) (err error) {
 	}
 	s.secretRead = true
 	return nil
-}
-
-// finalize lets a deleted ExternalSecret go. Its Secret goes first if the policy says so.
-func (s *sync) finalize(ctx context.Context) error {
-	if !slices.Contains(s.es.Finalizers, esv1.FinalizerExternalSecret) {
-		return nil
-	}
-	if s.es.Spec.Target.DeletionPolicy == esv1.DeletionDelete {
-		if err := s.readSecret(ctx); err != nil {
-			return err
-		}
-		if s.secret != nil && s.controls(s.secret) {
-			if err := s.visit.Client.Delete(ctx, s.secretRef(), s.secret.UID, s.secret.ResourceVersion); err != nil {
-				return fail(summaryDelete, err)
-			}
-		}
-	}
-	return s.visit.SetFinalizer(ctx, Kind, s.es, esv1.FinalizerExternalSecret, false)
 }

@@ -56,7 +56,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, v *cluster.Visit) (core.Next
 		r.Meter.Reconciled(ctx, v.Key, "", time.Since(began))
 		return core.Retire(), nil
 	}
-	if foreign := r.foreign(v.Ref.Kind, store.Spec); foreign != "" {
+	if foreign := r.Stores.foreign(v.Ref, store.Spec); foreign != "" {
 		v.Count("left alone: " + foreign)
 		r.Meter.Reconciled(ctx, v.Key, "", time.Since(began))
 		return core.At(time.Now().Add(foreignInterval)), nil
@@ -71,13 +71,6 @@ func (r *Reconciler) Reconcile(ctx context.Context, v *cluster.Visit) (core.Next
 	}
 	r.Meter.Reconciled(ctx, v.Key, ready.Of(store.Status.Conditions).Status, time.Since(began))
 	return next, outcome.failure
-}
-
-func (r *Reconciler) foreign(kind cluster.Kind, spec esv1.SecretStoreSpec) string {
-	if kind == ClusterKind && r.Stores.NoClusterStores {
-		return "ClusterSecretStores are switched off"
-	}
-	return r.Stores.foreign(spec)
 }
 
 // examine judges a store, and says when to do so again.

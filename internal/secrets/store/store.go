@@ -1,17 +1,13 @@
-// Package store finds the stores that an ExternalSecret names, and opens them for it.
+// Package store finds the stores that an ExternalSecret names, and opens them for it. Its
+// Reconciler validates each store for the sake of its status, which no ExternalSecret waits for.
 package store
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	esv1 "github.com/lullops/lull/api/externalsecrets/v1"
 	"github.com/lullops/lull/internal/cluster"
@@ -24,6 +20,8 @@ var (
 	Kind        = cluster.Kind{Group: esv1.Group, Name: esv1.KindSecretStore}
 	ClusterKind = cluster.Kind{Group: esv1.Group, Name: esv1.KindClusterSecretStore}
 )
+
+const switchedOff = "ClusterSecretStores are switched off"
 
 // Stores is the way to the stores during one invocation.
 type Stores struct {
@@ -57,7 +55,7 @@ func RefOf(namespace string, ref esv1.StoreRef) cluster.Ref {
 func (s *Stores) Find(ctx context.Context, v *cluster.Visit, ref cluster.Ref) (*Found, error) {
 	found := &Found{Store: provider.Store{Ref: ref}}
 	if s.SwitchedOff(ref) {
-		found.Foreign = "ClusterSecretStores are switched off"
+		found.Foreign = switchedOff
 		return found, nil
 	}
 	// The two kinds have one shape.
@@ -67,7 +65,7 @@ func (s *Stores) Find(ctx context.Context, v *cluster.Visit, ref cluster.Ref) (*
 	}
 	if object != nil {
 		found.Spec, found.Version = object.Spec, cluster.SpecVersion(string(object.UID), object.Generation)
-		found.Foreign = s.foreign(object.Spec)
+		found.Foreign = s.foreign(ref, object.Spec)
 	}
 	return found, nil
 }
@@ -85,7 +83,11 @@ func (s *Stores) OtherClass(class string) string {
 	return ""
 }
 
-func (s *Stores) foreign(spec esv1.SecretStoreSpec) string {
+// foreign says why a store is not lull's to serve, if it is not.
+func (s *Stores) foreign(ref cluster.Ref, spec esv1.SecretStoreSpec) string {
+	if s.SwitchedOff(ref) {
+		return switchedOff
+	}
 	var unserved string
 	if names := spec.Provider.Names(); len(names) == 1 && s.Providers[names[0]] == nil {
 		unserved = fmt.Sprintf("no provider %.40s", names[0])
@@ -118,43 +120,4 @@ func (s *Stores) Open(ctx context.Context, v *cluster.Visit, found *Found, since
 		return nil, err
 	}
 	return p.Open(ctx, &provider.Access{Visit: v, Store: &found.Store, Namespace: v.Key.Namespace, Since: since, Tokens: s.Tokens})
-}
-
-// admit checks a cluster store's conditions against the visited namespace.
-func admit(ctx context.Context, v *cluster.Visit, conditions []esv1.NamespaceCondition) error {
-	var namespaceLabels labels.Set
-	if slices.ContainsFunc(conditions, func(c esv1.NamespaceCondition) bool { return c.NamespaceSelector != nil }) {
-		namespace, err := cluster.ReadShared[metav1.PartialObjectMetadata](ctx, v, cluster.Namespaces.Named("", v.Key.Namespace))
-		if err != nil {
-			return fmt.Errorf("read the namespace's labels: %w", err)
-		}
-		if namespace != nil {
-			namespaceLabels = namespace.Labels
-		}
-	}
-	allowed, err := allows(conditions, v.Key.Namespace, namespaceLabels)
-	if err == nil && !allowed {
-		err = fmt.Errorf("its spec.conditions do not allow the namespace %s", v.Key.Namespace)
-	}
-	return err
-}
-
-// allows reports whether any part of any condition matches. A malformed part allows nobody.
-func allows(conditions []esv1.NamespaceCondition, namespace string, namespaceLabels labels.Set) (bool, error) {
-	allowed := len(conditions) == 0
-	for i, condition := range conditions {
-		selector, err := metav1.LabelSelectorAsSelector(condition.NamespaceSelector)
-		if err != nil {
-			return false, fmt.Errorf("spec.conditions[%d].namespaceSelector: %w", i, err)
-		}
-		allowed = allowed || selector.Matches(namespaceLabels) || slices.Contains(condition.Namespaces, namespace)
-		for j, pattern := range condition.NamespaceRegexes {
-			matched, err := regexp.MatchString(pattern, namespace)
-			if err != nil {
-				return false, fmt.Errorf("spec.conditions[%d].namespaceRegexes[%d]: %w", i, j, err)
-			}
-			allowed = allowed || matched
-		}
-	}
-	return allowed, nil
 }
