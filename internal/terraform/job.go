@@ -1,5 +1,9 @@
 // Package terraform is the plan function's job: it wires the run engine to the
 // bucket and an executor, and serves the Terraform kinds with it.
+//
+// Packages flux and terranetes are the two front ends, and neither knows the other.
+// They share engine, which runs plans and applies, engine/record, which ties it to
+// a leased record, and gate and policy, which check a plan before its approval.
 package terraform
 
 import (

@@ -7,6 +7,8 @@ import (
 
 	tofu "github.com/lullops/lull/api/tofu/v1alpha2"
 	"github.com/lullops/lull/internal/core"
+	"github.com/lullops/lull/internal/terraform/flux/fault"
+	"github.com/lullops/lull/internal/terraform/flux/inputs"
 )
 
 // hasLooseEnds reports whether a halted object has a run to settle, or still shows one. Any other
@@ -30,4 +32,31 @@ func (p *pass) halt(ctx context.Context) (core.Next, error) {
 	p.setReady(ready)
 	p.remove(tofu.ConditionReconciling)
 	return core.WaitForChange(), nil
+}
+
+// suspend drops a saved plan, which would be of any age by the time of resuming.
+// Its id stays, and is good for the next plan if that has the same changes.
+func (p *pass) suspend() {
+	p.memory.Ledger.Plan, p.memory.Unreviewed = nil, nil
+	if p.condition(tofu.ConditionReconciling).Type != "" {
+		p.setReady(unknown(ReasonSuspended, "No run starts while spec.suspend is set"))
+		p.remove(tofu.ConditionReconciling)
+	}
+}
+
+// finishApply writes the outputs of an apply that was under way when the object
+// was suspended. Their readers would otherwise keep values that no longer work.
+func (p *pass) finishApply(ctx context.Context) error {
+	if !p.memory.OutputsDue {
+		return nil
+	}
+	var want desired
+	want.Module.Options.Destroy = p.object.Spec.Destroy
+	err := checkOutputsSecret(p.object.Spec.WriteOutputsToSecret, inputs.StateRef(p.object))
+	if err != nil {
+		return fault.Stall(inputs.ReasonInvalidSpec, "spec.writeOutputsToSecret: %v", err)
+	}
+	_, err = p.showState(ctx, want)
+	p.memory.OutputsDue = err != nil
+	return err
 }

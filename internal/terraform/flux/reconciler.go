@@ -1,6 +1,11 @@
 // Package flux serves tofu-controller's Terraform kind. It turns an object and
 // its Flux source into requests to the run engine, and their outcomes into
 // status and an outputs Secret.
+//
+// A pass takes in the run that has ended (conclude.go), reads what is asked for
+// (desired.go) and has a new plan checked (review.go). Then it starts a plan or an
+// apply (advance.go), or keeps the outputs in place (rest.go). The status comes
+// last (status.go). No pass waits for a run: the run's result wakes the next.
 package flux
 
 import (
@@ -16,7 +21,6 @@ import (
 	runjob "github.com/lullops/lull/internal/runner/job"
 	"github.com/lullops/lull/internal/terraform/engine"
 	"github.com/lullops/lull/internal/terraform/engine/record"
-	"github.com/lullops/lull/internal/terraform/flux/fault"
 	"github.com/lullops/lull/internal/terraform/flux/health"
 	"github.com/lullops/lull/internal/terraform/flux/inputs"
 	"github.com/lullops/lull/internal/terraform/flux/source"
@@ -130,33 +134,6 @@ func (p *pass) noteRequests() {
 		m.Requested, m.InStep = true, nil
 		m.dropPlan()
 	}
-}
-
-// suspend drops a saved plan, which would be of any age by the time of resuming.
-// Its id stays, and is good for the next plan if that has the same changes.
-func (p *pass) suspend() {
-	p.memory.Ledger.Plan, p.memory.Unreviewed = nil, nil
-	if p.condition(tofu.ConditionReconciling).Type != "" {
-		p.setReady(unknown(ReasonSuspended, "No run starts while spec.suspend is set"))
-		p.remove(tofu.ConditionReconciling)
-	}
-}
-
-// finishApply writes the outputs of an apply that was under way when the object
-// was suspended. Their readers would otherwise keep values that no longer work.
-func (p *pass) finishApply(ctx context.Context) error {
-	if !p.memory.OutputsDue {
-		return nil
-	}
-	var want desired
-	want.Module.Options.Destroy = p.object.Spec.Destroy
-	err := checkOutputsSecret(p.object.Spec.WriteOutputsToSecret, inputs.StateRef(p.object))
-	if err != nil {
-		return fault.Stall(inputs.ReasonInvalidSpec, "spec.writeOutputsToSecret: %v", err)
-	}
-	_, err = p.showState(ctx, want)
-	p.memory.OutputsDue = err != nil
-	return err
 }
 
 func orZero[T any](pointer *T) (value T) {

@@ -1,7 +1,6 @@
 package terranetes
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -9,10 +8,8 @@ import (
 
 	api "github.com/lullops/lull/api/terranetes/v1alpha1"
 	"github.com/lullops/lull/internal/cluster"
-	"github.com/lullops/lull/internal/format"
 	"github.com/lullops/lull/internal/terraform/engine"
 	"github.com/lullops/lull/internal/terraform/gate"
-	"github.com/lullops/lull/internal/terraform/terranetes/inputs"
 )
 
 // maxToken bounds what the record keeps of an annotation.
@@ -134,33 +131,4 @@ func (m *memory) noteRetry(retry string, object *api.Configuration) {
 func isInteger(text string) bool {
 	_, err := strconv.ParseInt(text, 10, 64)
 	return err == nil && len(text) <= maxToken
-}
-
-// rebuild makes a record from what the bucket and the status show of earlier
-// work, by lull or by terranetes: state must exist, and a hold still stands.
-// The record has no format until it is done.
-func (p *pass) rebuild(ctx context.Context) error {
-	m, status, home := p.memory, p.object.Status, p.defaultState()
-	recovered, err := p.runs.Recover(ctx)
-	if err != nil {
-		return err
-	}
-	hadState := orZero(status.Resources) > 0 || status.TerraformVersion != ""
-	if hadState && !recovered {
-		m.Ledger.Seen, m.Ledger.Caution = &engine.Seen{State: home}, engine.Adopted
-	}
-	m.Inherited = recovered || hadState || find(p.status, api.ConditionTerraformApply).Reason != api.ReasonNotDetermined
-	if slices.Contains(p.object.Finalizers, api.Finalizer) {
-		// A deletion or a pause would otherwise leave that run's state behind.
-		if err := p.runs.FindRun(ctx, home); err != nil {
-			return err
-		}
-	}
-	m.Format = format.Memory.Version
-	return nil
-}
-
-// defaultState is where terranetes keeps the state, or its copy of it.
-func (p *pass) defaultState() engine.StateRef {
-	return inputs.StateRef(p.visit.Cluster.TerranetesHome(), p.object)
 }

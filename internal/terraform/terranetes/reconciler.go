@@ -1,6 +1,10 @@
 // Package terranetes serves terranetes' Configuration kind. It takes each
 // Configuration through the run engine: a plan, its price and scan, an
 // approval, and the apply of that very plan.
+//
+// A pass takes in the run that has ended (conclude.go), reads what is asked for
+// (desired.go) and takes the attempt as far as it goes without waiting (advance.go,
+// check.go, approval.go). The status comes last (status.go).
 package terranetes
 
 import (

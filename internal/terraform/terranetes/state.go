@@ -7,6 +7,7 @@ import (
 	api "github.com/lullops/lull/api/terranetes/v1alpha1"
 	"github.com/lullops/lull/internal/runner/job"
 	"github.com/lullops/lull/internal/terraform/engine"
+	"github.com/lullops/lull/internal/terraform/terranetes/inputs"
 )
 
 // showState brings the counts, the state's copy and the connection Secret up to date.
@@ -56,4 +57,9 @@ func (p *pass) copyState(ctx context.Context, ref engine.StateRef, state *engine
 		return nil
 	}
 	return err
+}
+
+// defaultState is where terranetes keeps the state, or its copy of it.
+func (p *pass) defaultState() engine.StateRef {
+	return inputs.StateRef(p.visit.Cluster.TerranetesHome(), p.object)
 }
