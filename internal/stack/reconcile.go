@@ -68,7 +68,7 @@ func (r *reconciler) reconcile(ctx context.Context, visit *cluster.Visit) (core.
 	}
 
 	failure := p.advance(ctx)
-	if ctx.Err() != nil || errors.Is(failure, core.ErrUnreachable) || errors.Is(failure, core.ErrLeaseLost) {
+	if cluster.Interrupted(ctx, failure) {
 		return core.Next{}, errors.Join(failure, ctx.Err())
 	}
 	p.tellDeeds(ctx)

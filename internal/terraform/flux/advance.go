@@ -9,6 +9,7 @@ import (
 	"github.com/lullops/lull/internal/core"
 	"github.com/lullops/lull/internal/runner/job"
 	"github.com/lullops/lull/internal/terraform/engine"
+	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 type action int
@@ -85,7 +86,7 @@ func (p *pass) start(ctx context.Context, want desired, step action) error {
 }
 
 func (p *pass) plan(ctx context.Context, want desired) error {
-	m, inStep := p.memory, orZero(p.memory.InStep)
+	m, inStep := p.memory, ptr.OrZero(p.memory.InStep)
 	m.Current = purpose{
 		DriftCheck: want.mode == driftOnly || !p.object.Spec.DisableDriftDetection && !want.Module.Options.Destroy &&
 			inStep.Revision == want.Origin.Revision && inStep.Generation == want.Origin.Generation,

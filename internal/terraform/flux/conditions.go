@@ -9,6 +9,7 @@ import (
 	tofu "github.com/lullops/lull/api/tofu/v1alpha2"
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/terraform/engine"
+	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 // Reasons of lull's own, for what tofu-controller has no name for.
@@ -68,5 +69,5 @@ func (p *pass) remove(kind string) {
 }
 
 func (p *pass) condition(kind string) metav1.Condition {
-	return orZero(meta.FindStatusCondition(p.memory.Status.Conditions, kind))
+	return ptr.OrZero(meta.FindStatusCondition(p.memory.Status.Conditions, kind))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/lullops/lull/internal/terraform/flux/fault"
 	"github.com/lullops/lull/internal/terraform/flux/inputs"
 	"github.com/lullops/lull/internal/terraform/flux/planstore"
+	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 // deletionInputs marks the origin of the runs that destroy a deleted object's resources.
@@ -106,7 +107,7 @@ func (p *pass) destroyRequest(ctx context.Context) (engine.Request, error) {
 }
 
 func sameState(a, b engine.Request) bool {
-	x, y := orZero(a.Module.Backend), orZero(b.Module.Backend)
+	x, y := ptr.OrZero(a.Module.Backend), ptr.OrZero(b.Module.Backend)
 	return a.State.String() == b.State.String() && a.StateRef().External == b.StateRef().External &&
 		x.Override == y.Override && maps.Equal(x.Config, y.Config)
 }
@@ -122,6 +123,6 @@ func (p *pass) nothingToDestroy(ctx context.Context, request engine.Request, unr
 }
 
 func mayBeExternal(spec *tofu.TerraformSpec) bool {
-	backend := orZero(spec.BackendConfig)
+	backend := ptr.OrZero(spec.BackendConfig)
 	return spec.Cloud != nil || backend.Disable || backend.CustomConfiguration != "" || backend.ConfigPath != "" || len(spec.BackendConfigsFrom) > 0
 }

@@ -9,12 +9,13 @@ import (
 	"github.com/lullops/lull/internal/core"
 	"github.com/lullops/lull/internal/terraform/flux/fault"
 	"github.com/lullops/lull/internal/terraform/flux/inputs"
+	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 // hasLooseEnds reports whether a halted object has a run to settle, or still shows one. Any other
 // is left alone, or its status would claim a generation that nothing has looked at.
 func (p *pass) hasLooseEnds() bool {
-	shown := orZero(meta.FindStatusCondition(p.object.Status.Conditions, tofu.ConditionReady))
+	shown := ptr.OrZero(meta.FindStatusCondition(p.object.Status.Conditions, tofu.ConditionReady))
 	return p.memory.Ledger.Open != nil || shown.Reason == tofu.ReasonProgressing
 }
 

@@ -9,11 +9,12 @@ import (
 	tofu "github.com/lullops/lull/api/tofu/v1alpha2"
 	"github.com/lullops/lull/internal/terraform/engine"
 	"github.com/lullops/lull/internal/terraform/flux/fault"
+	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 // mayUnlock reports whether the object asks for a lock to be broken.
 func mayUnlock(spec *tofu.TerraformSpec, id string) bool {
-	state := orZero(spec.TFState)
+	state := ptr.OrZero(spec.TFState)
 	return state.ForceUnlock == tofu.ForceUnlockAuto || state.ForceUnlock == tofu.ForceUnlockYes && state.LockIdentifier == id
 }
 

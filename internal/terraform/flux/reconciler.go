@@ -25,6 +25,7 @@ import (
 	"github.com/lullops/lull/internal/terraform/flux/inputs"
 	"github.com/lullops/lull/internal/terraform/flux/source"
 	"github.com/lullops/lull/internal/terraform/flux/webhook"
+	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 // Terraforms is the kind, in whichever version the cluster serves.
@@ -66,13 +67,20 @@ type pass struct {
 	runs      *engine.Session
 }
 
-// Reconcile implements cluster.Served. In a Halted visit, it only settles the open run.
-func (r *Reconciler) Reconcile(ctx context.Context, visit *cluster.Visit) (core.Next, error) {
-	front := record.FrontEnd[memory]{
+func (r *Reconciler) frontEnd() record.FrontEnd[memory] {
+	return record.FrontEnd[memory]{
 		Engine: r.engine, Bucket: r.settings.Bucket, Ledger: func(m *memory) *engine.Ledger { return &m.Ledger },
 	}
-	return record.Reconcile(ctx, visit, front, func(object *tofu.Terraform, m *memory, bound record.Binding) (core.Next, error) {
-		p := &pass{Reconciler: r, visit: visit, object: object, memory: m, inventory: object.Status.Inventory, record: bound, runs: bound.Runs}
+}
+
+func (r *Reconciler) newPass(visit *cluster.Visit, object *tofu.Terraform, m *memory, bound record.Binding) *pass {
+	return &pass{Reconciler: r, visit: visit, object: object, memory: m, inventory: object.Status.Inventory, record: bound, runs: bound.Runs}
+}
+
+// Reconcile implements cluster.Served. In a Halted visit, it only settles the open run.
+func (r *Reconciler) Reconcile(ctx context.Context, visit *cluster.Visit) (core.Next, error) {
+	return record.Reconcile(ctx, visit, r.frontEnd(), func(object *tofu.Terraform, m *memory, bound record.Binding) (core.Next, error) {
+		p := r.newPass(visit, object, m, bound)
 		p.runs.Renew = p.credentials
 		if m.Format == 0 {
 			if err := p.rebuild(ctx); err != nil {
@@ -130,15 +138,8 @@ func (p *pass) noteRequests() {
 	if at := p.object.Annotations[tofu.AnnotationRequestedAt]; at != "" && at != m.Status.LastHandledReconcileAt {
 		m.Requested, m.Status.LastHandledReconcileAt = true, at
 	}
-	if orZero(meta.FindStatusCondition(p.object.Status.Conditions, tofu.ConditionReady)).Reason == tofu.ReasonReplanRequested {
+	if ptr.OrZero(meta.FindStatusCondition(p.object.Status.Conditions, tofu.ConditionReady)).Reason == tofu.ReasonReplanRequested {
 		m.Requested, m.InStep = true, nil
 		m.dropPlan()
 	}
-}
-
-func orZero[T any](pointer *T) (value T) {
-	if pointer != nil {
-		return *pointer
-	}
-	return value
 }

@@ -7,25 +7,20 @@ import (
 	tofu "github.com/lullops/lull/api/tofu/v1alpha2"
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/rehearsal"
-	"github.com/lullops/lull/internal/terraform/engine"
 	"github.com/lullops/lull/internal/terraform/engine/record"
 	"github.com/lullops/lull/internal/terraform/flux/inputs"
 )
 
 // Rehearse implements cluster.Rehearsed.
 func (r *Reconciler) Rehearse(ctx context.Context, visit *cluster.Visit, run string) (rehearsal.Result, error) {
-	front := record.FrontEnd[memory]{
-		Engine: r.engine, Bucket: r.settings.Bucket, Ledger: func(m *memory) *engine.Ledger { return &m.Ledger },
-	}
-	return record.Rehearse(ctx, visit, front, func(object *tofu.Terraform, m *memory, bound record.Binding) (rehearsal.Result, error) {
+	return record.Rehearse(ctx, visit, r.frontEnd(), func(object *tofu.Terraform, m *memory, bound record.Binding) (rehearsal.Result, error) {
 		switch {
 		case run != "":
 			return bound.Runs.Rehearsed(ctx, run)
 		case object.Spec.Suspend:
 			return rehearsal.Unknown.Because("nothing is planned while spec.suspend is set"), nil
 		}
-		p := &pass{Reconciler: r, visit: visit, object: object, memory: m, record: bound, runs: bound.Runs}
-		return p.rehearse(ctx)
+		return r.newPass(visit, object, m, bound).rehearse(ctx)
 	})
 }
 

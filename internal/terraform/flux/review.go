@@ -15,6 +15,7 @@ import (
 	"github.com/lullops/lull/internal/terraform/engine"
 	"github.com/lullops/lull/internal/terraform/flux/planstore"
 	"github.com/lullops/lull/internal/terraform/flux/webhook"
+	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 // maxDriftText bounds the plan in a message, which is also in the record.
@@ -57,7 +58,7 @@ func (p *pass) review(ctx context.Context, want desired) error {
 
 func (p *pass) reviewPlan(ctx context.Context, want desired, runID string) error {
 	m := p.memory
-	files, mask, err := p.readPlan(ctx, runID, !orZero(want.Module.Backend).NoPlanFile)
+	files, mask, err := p.readPlan(ctx, runID, !ptr.OrZero(want.Module.Backend).NoPlanFile)
 	if err != nil {
 		return err
 	}
@@ -141,7 +142,7 @@ func (p *pass) name(ctx context.Context, want desired, runID string) (string, er
 		_, err := p.runs.UseName(ctx, id, runID)
 		return id, err
 	}
-	if want.mode != manual && orZero(ledger.Offer).Revision != want.Origin.Revision {
+	if want.mode != manual && ptr.OrZero(ledger.Offer).Revision != want.Origin.Revision {
 		ledger.Offer = nil // Only an approval has a reason to outlive its revision.
 	}
 	return p.runs.Offer(ctx, id)

@@ -14,6 +14,7 @@ import (
 	"github.com/lullops/lull/internal/core"
 	"github.com/lullops/lull/internal/terraform/engine"
 	"github.com/lullops/lull/internal/terraform/flux/fault"
+	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 // report is the one place that turns an error into a status.
@@ -25,13 +26,11 @@ func (p *pass) report(ctx context.Context, next core.Next, err error) (core.Next
 		if err = nil; problem.Stalled {
 			p.stall(problem.Reason, problem.Message)
 		}
-	case ctx.Err() != nil, apierrors.IsConflict(err), errors.Is(err, core.ErrUnreachable), errors.Is(err, core.ErrLeaseLost):
+	case cluster.Interrupted(ctx, err), apierrors.IsConflict(err):
 		return core.Next{}, errors.Join(err, ctx.Err())
 	case err != nil:
 		p.setReady(no(tofu.ReasonReconciliationFailed, err.Error()))
-		if next = (core.Next{}); p.memory.Ledger.Open != nil && core.Backoff(p.visit.Attempts+1) > core.Tick {
-			next = core.NextTick()
-		}
+		next = p.record.Retry()
 	}
 	if p.object.DeletionTimestamp != nil && len(p.object.Finalizers) == 0 {
 		return core.After(0), err // It is gone, and the next pass retires its record.
@@ -44,7 +43,7 @@ func (p *pass) report(ctx context.Context, next core.Next, err error) (core.Next
 }
 
 func (p *pass) writeStatus(ctx context.Context) error {
-	before := orZero(meta.FindStatusCondition(p.object.Status.Conditions, tofu.ConditionReady))
+	before := ptr.OrZero(meta.FindStatusCondition(p.object.Status.Conditions, tofu.ConditionReady))
 	status := p.memory.Status
 	status.ObservedGeneration, status.Conditions = p.object.Generation, slices.Clone(status.Conditions)
 	if p.object.Spec.EnableInventory {

@@ -9,6 +9,7 @@ import (
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/runner/job"
 	"github.com/lullops/lull/internal/terraform/engine"
+	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 // checkBackend keeps a backend template that has come or gone from making a
@@ -39,7 +40,7 @@ type stateMark struct {
 }
 
 func markOf(state *engine.State) *stateMark {
-	s := orZero(state)
+	s := ptr.OrZero(state)
 	return &stateMark{Lineage: cluster.Truncate(s.Lineage, maxToken), Resources: s.Resources, Inventory: s.Inventory}
 }
 
@@ -101,7 +102,7 @@ func (p *pass) knownState(ctx context.Context, want desired) (known stateMark, s
 	if err != nil {
 		return known, false, err
 	}
-	samePlace = kept == nil || orZero(kept.Module.Backend).Override == orZero(want.Module.Backend).Override
+	samePlace = kept == nil || ptr.OrZero(kept.Module.Backend).Override == ptr.OrZero(want.Module.Backend).Override
 	if followed := p.memory.Followed; followed != nil {
 		return *followed, samePlace, nil
 	}

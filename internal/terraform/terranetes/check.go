@@ -10,6 +10,7 @@ import (
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/runner/job"
 	"github.com/lullops/lull/internal/terraform/gate"
+	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 const (
@@ -32,7 +33,7 @@ func (p *pass) check(ctx context.Context, want desired) error {
 	if err != nil || review.Running {
 		return err
 	}
-	cost, scan := orZero(review.Cost), orZero(review.Verdict)
+	cost, scan := ptr.OrZero(review.Cost), ptr.OrZero(review.Verdict)
 	if err := errors.Join(p.publishReport(ctx, job.ActionPrice, cost.Report), p.publishReport(ctx, job.ActionScan, scan.Report)); err != nil {
 		return err
 	}

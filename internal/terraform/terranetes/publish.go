@@ -13,6 +13,7 @@ import (
 	"github.com/lullops/lull/internal/runner/blob"
 	"github.com/lullops/lull/internal/runner/job"
 	"github.com/lullops/lull/internal/terraform/engine"
+	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 const (
@@ -48,7 +49,7 @@ func (p *pass) publishLogs(ctx context.Context) error {
 		return err
 	}
 	data := map[string][]byte{}
-	maps.Copy(data, orZero(current).Data)
+	maps.Copy(data, ptr.OrZero(current).Data)
 	for key, runID := range p.memory.Logs {
 		text, err := p.runs.Log(ctx, runID)
 		if err != nil && !errors.Is(err, blob.ErrTooLarge) {

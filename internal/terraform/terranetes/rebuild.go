@@ -7,6 +7,7 @@ import (
 	api "github.com/lullops/lull/api/terranetes/v1alpha1"
 	"github.com/lullops/lull/internal/format"
 	"github.com/lullops/lull/internal/terraform/engine"
+	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 // rebuild makes a record from what the bucket and the status show of earlier
@@ -18,7 +19,7 @@ func (p *pass) rebuild(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	hadState := orZero(status.Resources) > 0 || status.TerraformVersion != ""
+	hadState := ptr.OrZero(status.Resources) > 0 || status.TerraformVersion != ""
 	if hadState && !recovered {
 		m.Ledger.Seen, m.Ledger.Caution = &engine.Seen{State: home}, engine.Adopted
 	}

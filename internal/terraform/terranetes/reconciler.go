@@ -49,16 +49,23 @@ type pass struct {
 	runs   *engine.Session
 }
 
-// Reconcile implements cluster.Served. In a Halted visit, it only settles the open run.
-func (r *Reconciler) Reconcile(ctx context.Context, visit *cluster.Visit) (core.Next, error) {
-	front := record.FrontEnd[memory]{
+func (r *Reconciler) frontEnd() record.FrontEnd[memory] {
+	return record.FrontEnd[memory]{
 		Engine: r.engine, Bucket: r.bucket, Ledger: func(m *memory) *engine.Ledger { return &m.Ledger },
 	}
-	return record.Reconcile(ctx, visit, front, func(object *api.Configuration, m *memory, bound record.Binding) (core.Next, error) {
-		p := &pass{
-			Reconciler: r, visit: visit, settings: visit.Cluster.Terranetes, memory: m, record: bound, runs: bound.Runs,
-			object: object, status: withAllConditions(object.Status, object.Generation),
-		}
+}
+
+func (r *Reconciler) newPass(visit *cluster.Visit, object *api.Configuration, m *memory, bound record.Binding) *pass {
+	return &pass{
+		Reconciler: r, visit: visit, settings: visit.Cluster.Terranetes, memory: m, record: bound, runs: bound.Runs,
+		object: object, status: withAllConditions(object.Status, object.Generation),
+	}
+}
+
+// Reconcile implements cluster.Served. In a Halted visit, it only settles the open run.
+func (r *Reconciler) Reconcile(ctx context.Context, visit *cluster.Visit) (core.Next, error) {
+	return record.Reconcile(ctx, visit, r.frontEnd(), func(object *api.Configuration, m *memory, bound record.Binding) (core.Next, error) {
+		p := r.newPass(visit, object, m, bound)
 		p.runs.Renew = p.credentials
 		if m.Format == 0 {
 			if err := p.rebuild(ctx); err != nil {
@@ -122,10 +129,3 @@ func (p *pass) catchUp(ctx context.Context) error {
 }
 
 func (p *pass) deleting() bool { return p.object.DeletionTimestamp != nil }
-
-func orZero[T any](pointer *T) (value T) {
-	if pointer != nil {
-		return *pointer
-	}
-	return value
-}

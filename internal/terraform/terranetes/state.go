@@ -7,6 +7,7 @@ import (
 	api "github.com/lullops/lull/api/terranetes/v1alpha1"
 	"github.com/lullops/lull/internal/runner/job"
 	"github.com/lullops/lull/internal/terraform/engine"
+	"github.com/lullops/lull/internal/terraform/ptr"
 	"github.com/lullops/lull/internal/terraform/terranetes/inputs"
 )
 
@@ -33,7 +34,7 @@ func (p *pass) showState(ctx context.Context, want desired) error {
 func (p *pass) countResources(ctx context.Context, want desired) (*engine.State, error) {
 	state, err := p.runs.State(ctx, want.StateRef())
 	if err == nil {
-		p.status.Resources, p.status.TerraformVersion = new(orZero(state).Resources), orZero(state).TerraformVersion
+		p.status.Resources, p.status.TerraformVersion = new(ptr.OrZero(state).Resources), ptr.OrZero(state).TerraformVersion
 	}
 	return state, err
 }
@@ -41,7 +42,7 @@ func (p *pass) countResources(ctx context.Context, want desired) (*engine.State,
 // copyState keeps a copy of another backend's state in the state Secret, as
 // terranetes does. It writes only over an earlier version of the same state.
 func (p *pass) copyState(ctx context.Context, ref engine.StateRef, state *engine.State) error {
-	version, unreadable := job.IdentifyState(orZero(state).Data)
+	version, unreadable := job.IdentifyState(ptr.OrZero(state).Data)
 	if unreadable != nil {
 		return nil //nolint:nilerr // There is nothing to copy.
 	}

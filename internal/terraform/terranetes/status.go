@@ -13,6 +13,7 @@ import (
 	api "github.com/lullops/lull/api/terranetes/v1alpha1"
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/core"
+	"github.com/lullops/lull/internal/terraform/ptr"
 	"github.com/lullops/lull/internal/terraform/terranetes/blocker"
 )
 
@@ -33,13 +34,11 @@ func (p *pass) report(ctx context.Context, next core.Next, err error) (core.Next
 		}
 		p.showProblem(verdictOf(blocked))
 		next, err = p.after(blocked.Retry), nil
-	case ctx.Err() != nil, apierrors.IsConflict(err), errors.Is(err, core.ErrUnreachable), errors.Is(err, core.ErrLeaseLost):
+	case cluster.Interrupted(ctx, err), apierrors.IsConflict(err):
 		return core.Next{}, errors.Join(err, ctx.Err())
 	case err != nil:
 		p.set(no(api.ConditionReady, api.ReasonError, "lull met an error, and will try again").because(err.Error()))
-		if next = (core.Next{}); p.memory.Ledger.Open != nil && core.Backoff(p.visit.Attempts+1) > core.Tick {
-			next = core.NextTick()
-		}
+		next = p.record.Retry()
 	}
 	if p.deleting() && !slices.Contains(p.object.Finalizers, api.Finalizer) {
 		if len(p.object.Finalizers) == 0 {
@@ -95,7 +94,7 @@ func stamped(before, after api.ConfigurationStatus, generation int64, now metav1
 			after.Conditions[i].LastTransitionTime = now
 		}
 	}
-	if equality.Semantic.DeepEqual(before, after) && orZero(before.LastReconcile).Generation == generation {
+	if equality.Semantic.DeepEqual(before, after) && ptr.OrZero(before.LastReconcile).Generation == generation {
 		return after
 	}
 	after.LastReconcile = &api.Pass{Time: now, Generation: generation}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/core"
 	"github.com/lullops/lull/internal/terraform/engine"
@@ -41,12 +43,10 @@ func Reconcile[T any, P cluster.Object[T], M any](
 	if object == nil {
 		return core.Retire(), nil
 	}
-	memory, binding, err := front.open(visit, string(P(object).GetUID()))
+	memory, binding, err := front.openFor(visit, P(object))
 	if err != nil {
 		return core.NextTick(), err
 	}
-	binding.Runs.AcceptState = P(object).GetAnnotations()[engine.AnnotationAcceptState]
-	binding.Runs.Placement = engine.PlacementOf(P(object).GetAnnotations())
 	binding.Runs.Warn = func(ctx context.Context, message string) {
 		visit.Event(ctx, P(object), cluster.Event{Warning: true, Reason: ReasonBuildAtRisk, Message: engine.Printable(message)})
 	}
@@ -74,6 +74,17 @@ func (f FrontEnd[M]) settle(ctx context.Context, visit *cluster.Visit, uid strin
 	}
 	err = binding.Runs.Discard(ctx)
 	return err == nil, err
+}
+
+// openFor opens the memory of a live object, whose annotations have a say in its runs.
+func (f FrontEnd[M]) openFor(visit *cluster.Visit, object metav1.Object) (*M, Binding, error) {
+	memory, binding, err := f.open(visit, string(object.GetUID()))
+	if err != nil {
+		return nil, Binding{}, err
+	}
+	binding.Runs.AcceptState = object.GetAnnotations()[engine.AnnotationAcceptState]
+	binding.Runs.Placement = engine.PlacementOf(object.GetAnnotations())
+	return memory, binding, nil
 }
 
 func (f FrontEnd[M]) open(visit *cluster.Visit, uid string) (*M, Binding, error) {

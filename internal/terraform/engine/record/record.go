@@ -1,4 +1,7 @@
 // Package record keeps the run engine's ledger in an object's leased record.
+//
+// It holds what every front end does alike: it reads the object, sees the last run of
+// a deleted one to its end, has a run's result wake the record, and raises the alarms.
 package record
 
 import (
@@ -6,6 +9,7 @@ import (
 	"errors"
 
 	"github.com/lullops/lull/internal/cluster"
+	"github.com/lullops/lull/internal/core"
 	"github.com/lullops/lull/internal/job"
 	"github.com/lullops/lull/internal/terraform/engine"
 	"github.com/lullops/lull/internal/terraform/engine/kubestate"
@@ -48,6 +52,15 @@ func (b Binding) Poll(ctx context.Context) (ended *engine.Run, err error) {
 		b.visit.ReadAnew()
 	}
 	return ended, err
+}
+
+// Retry is when to try again after an error of lull's own. An open run is looked at
+// on every tick, however long the back-off has grown.
+func (b Binding) Retry() core.Next {
+	if b.Runs.Ledger.Open != nil && core.Backoff(b.visit.Attempts+1) > core.Tick {
+		return core.NextTick()
+	}
+	return core.Next{}
 }
 
 func (b Binding) watchResult(ctx context.Context) error {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/rehearsal"
-	"github.com/lullops/lull/internal/terraform/engine"
 )
 
 // Rehearse is Reconcile for a rehearsal, in which the memory starts empty and no state is locked.
@@ -19,12 +18,10 @@ func Rehearse[T any, P cluster.Object[T], M any](
 	case P(object).GetDeletionTimestamp() != nil:
 		return rehearsal.Deleting, nil
 	}
-	memory, binding, err := front.open(visit, string(P(object).GetUID()))
+	memory, binding, err := front.openFor(visit, P(object))
 	if err != nil {
 		return rehearsal.Result{}, err
 	}
-	binding.Runs.AcceptState = P(object).GetAnnotations()[engine.AnnotationAcceptState]
-	binding.Runs.Placement = engine.PlacementOf(P(object).GetAnnotations())
 	binding.Runs.BeginRehearsal()
 	return work(object, memory, binding)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/lullops/lull/internal/terraform/engine/kubestate"
 	"github.com/lullops/lull/internal/terraform/flux/fault"
 	"github.com/lullops/lull/internal/terraform/hcltext"
+	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 // podHome is $HOME in tofu-controller's pod. Each run of lull's has its own.
@@ -24,7 +25,7 @@ var inClusterConfig = regexp.MustCompile(`(?m)^\s*in_cluster_config\s*=\s*true\b
 
 // StateRef says where the kubernetes backend keeps an object's state.
 func StateRef(object *tofu.Terraform) engine.StateRef {
-	backend := orZero(object.Spec.BackendConfig)
+	backend := ptr.OrZero(object.Spec.BackendConfig)
 	return engine.StateRef{
 		Namespace: object.Namespace,
 		Workspace: cmp.Or(object.Spec.Workspace, tofu.DefaultWorkspace),
@@ -34,7 +35,7 @@ func StateRef(object *tofu.Terraform) engine.StateRef {
 }
 
 func (b *builder) backend(ctx context.Context) error {
-	config := orZero(b.spec.BackendConfig)
+	config := ptr.OrZero(b.spec.BackendConfig)
 	b.State = StateRef(b.object)
 	switch {
 	case b.spec.Cloud != nil:

@@ -12,6 +12,7 @@ import (
 
 	tofu "github.com/lullops/lull/api/tofu/v1alpha2"
 	"github.com/lullops/lull/internal/terraform/flux/fault"
+	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 const (
@@ -56,9 +57,9 @@ func (b *builder) envFrom(ctx context.Context, field string, from corev1.EnvFrom
 	r := reference{field: field, reason: tofu.ReasonTFExecInitFailed}
 	switch secret, config := from.SecretRef, from.ConfigMapRef; {
 	case secret != nil:
-		r.kind, r.name, r.optional = tofu.DataSecret, secret.Name, orZero(secret.Optional)
+		r.kind, r.name, r.optional = tofu.DataSecret, secret.Name, ptr.OrZero(secret.Optional)
 	case config != nil:
-		r.kind, r.name, r.optional = tofu.DataConfigMap, config.Name, orZero(config.Optional)
+		r.kind, r.name, r.optional = tofu.DataConfigMap, config.Name, ptr.OrZero(config.Optional)
 	default:
 		return fault.Stall(r.reason, "%s names nothing: give secretRef or configMapRef", field)
 	}

@@ -138,10 +138,3 @@ func (b *builder) mask(value string) {
 		b.Secrets = append(b.Secrets, value)
 	}
 }
-
-func orZero[T any](pointer *T) (value T) {
-	if pointer != nil {
-		return *pointer
-	}
-	return value
-}

@@ -8,18 +8,19 @@ import (
 	tofu "github.com/lullops/lull/api/tofu/v1alpha2"
 	"github.com/lullops/lull/internal/runner/job"
 	"github.com/lullops/lull/internal/terraform/flux/fault"
+	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 // AnnotationToolVersion asks for a release of the operator's tool, such as 1.9.0.
 const AnnotationToolVersion = "lull.dev/tool-version"
 
 func (b *builder) options(context.Context) error {
-	asked := orZero(b.spec.TFState).LockTimeout
+	asked := ptr.OrZero(b.spec.TFState).LockTimeout
 	timeout, err := asked.ParseOr(0)
 	if err != nil || timeout < 0 {
 		return fault.Stall(ReasonInvalidSpec, "spec.tfstate.lockTimeout is %.64q: give a duration, such as 30s", asked)
 	}
-	lock := orZero(b.spec.Plan).Lock
+	lock := ptr.OrZero(b.spec.Plan).Lock
 	b.Module.Options = job.Options{
 		Destroy:            b.spec.Destroy,
 		NoLock:             lock != nil && !*lock,

@@ -17,6 +17,7 @@ import (
 	tofu "github.com/lullops/lull/api/tofu/v1alpha2"
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/terraform/flux/fault"
+	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 // maxInputs bounds the bytes that one object takes from references. A job holds them up to
@@ -65,7 +66,7 @@ func (b *builder) load(ctx context.Context, r reference) (data, error) {
 	if content == nil && !r.optional && !b.offline {
 		return nil, r.fail("%s not found; create it", ref)
 	}
-	return orZero(content), nil
+	return ptr.OrZero(content), nil
 }
 
 // take returns one key, and notes that the run depends on it.
@@ -128,11 +129,11 @@ func (b *builder) texts(ctx context.Context, r reference, keys []string) (map[st
 // valueFrom resolves a source as a Pod does. A selector that only a Pod can answer is reported
 // as ignored, and sets nothing.
 func (b *builder) valueFrom(ctx context.Context, field, reason string, from *corev1.EnvVarSource) (text string, found bool, err error) {
-	switch secret, config, path := from.SecretKeyRef, from.ConfigMapKeyRef, orZero(from.FieldRef).FieldPath; {
+	switch secret, config, path := from.SecretKeyRef, from.ConfigMapKeyRef, ptr.OrZero(from.FieldRef).FieldPath; {
 	case secret != nil:
-		return b.text(ctx, reference{field: field, reason: reason, kind: tofu.DataSecret, name: secret.Name, optional: orZero(secret.Optional)}, secret.Key)
+		return b.text(ctx, reference{field: field, reason: reason, kind: tofu.DataSecret, name: secret.Name, optional: ptr.OrZero(secret.Optional)}, secret.Key)
 	case config != nil:
-		return b.text(ctx, reference{field: field, reason: reason, kind: tofu.DataConfigMap, name: config.Name, optional: orZero(config.Optional)}, config.Key)
+		return b.text(ctx, reference{field: field, reason: reason, kind: tofu.DataConfigMap, name: config.Name, optional: ptr.OrZero(config.Optional)}, config.Key)
 	case path == "metadata.namespace":
 		return b.object.Namespace, true, nil
 	case path == "metadata.name":

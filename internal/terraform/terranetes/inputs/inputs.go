@@ -17,6 +17,7 @@ import (
 	"github.com/lullops/lull/internal/terraform/engine"
 	"github.com/lullops/lull/internal/terraform/inputhash"
 	"github.com/lullops/lull/internal/terraform/policy"
+	"github.com/lullops/lull/internal/terraform/ptr"
 	"github.com/lullops/lull/internal/terraform/terranetes/blocker"
 )
 
@@ -118,7 +119,7 @@ func (b *builder) build(ctx context.Context, destroy bool) error {
 	}
 	b.Module.Remote = b.remote()
 	b.Unverified = unverified(b.Module.Remote)
-	b.Labels = merged(b.settings.JobLabels, orZero(b.provider.Spec.Job).Labels, b.object.Labels, ownLabels(b.object), b.Labels)
+	b.Labels = merged(b.settings.JobLabels, ptr.OrZero(b.provider.Spec.Job).Labels, b.object.Labels, ownLabels(b.object), b.Labels)
 	slices.Sort(b.Secrets)
 	b.Secrets = slices.Compact(b.Secrets)
 	return nil
@@ -139,11 +140,4 @@ func (b *builder) run(ctx context.Context, steps ...step) error {
 
 func (b *builder) subject() policy.Subject {
 	return policy.Subject{Labels: b.object.Labels, Module: b.object.Spec.Module}
-}
-
-func orZero[T any](pointer *T) (value T) {
-	if pointer != nil {
-		return *pointer
-	}
-	return value
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/lullops/lull/internal/runner/blob/blobtest"
 	"github.com/lullops/lull/internal/terraform/inputhash"
 	"github.com/lullops/lull/internal/terraform/policy"
+	"github.com/lullops/lull/internal/terraform/ptr"
 	"github.com/lullops/lull/internal/terraform/terranetes/blocker"
 )
 
@@ -76,7 +77,7 @@ func (w world) provider(_ context.Context, ref cluster.Ref) (*terranetes.Provide
 
 func (w world) providers(context.Context) ([]*terranetes.Provider, error) {
 	all, err := find[[]*terranetes.Provider](w, "providers")
-	return orZero(all), err
+	return ptr.OrZero(all), err
 }
 
 func (w world) build(t *testing.T, destroy bool) (*builder, error) {

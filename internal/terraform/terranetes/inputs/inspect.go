@@ -12,6 +12,7 @@ import (
 	"github.com/lullops/lull/internal/core"
 	"github.com/lullops/lull/internal/inspect"
 	"github.com/lullops/lull/internal/terraform/policy"
+	"github.com/lullops/lull/internal/terraform/ptr"
 	"github.com/lullops/lull/internal/terraform/terranetes/provider"
 )
 
@@ -25,7 +26,7 @@ func Inspect(ctx context.Context, s *inspect.Subject, object *terranetes.Configu
 			s.Need(fmt.Sprintf("spec.valueFrom[%d].context", i), contexts.Named("", from.Context))
 		}
 	}
-	if name := orZero(object.Spec.ProviderRef).Name; name != "" {
+	if name := ptr.OrZero(object.Spec.ProviderRef).Name; name != "" {
 		s.Need("spec.providerRef", provider.Kind.Named("", name))
 	}
 	b := newBuilder(noValues{}, core.Cluster{}, &alone, policy.Set{})

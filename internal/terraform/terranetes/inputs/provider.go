@@ -13,6 +13,7 @@ import (
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/runner/job"
 	"github.com/lullops/lull/internal/terraform/policy"
+	"github.com/lullops/lull/internal/terraform/ptr"
 	"github.com/lullops/lull/internal/terraform/terranetes/blocker"
 	"github.com/lullops/lull/internal/terraform/terranetes/provider"
 )
@@ -27,7 +28,7 @@ func (b *builder) useProvider(ctx context.Context) (err error) {
 	if err := b.run(ctx, b.checkProvider, b.providerBlock, b.providerSecret, b.findRole); err != nil {
 		return err
 	}
-	if len(orZero(b.provider.Spec.Job).Annotations) > 0 {
+	if len(ptr.OrZero(b.provider.Spec.Job).Annotations) > 0 {
 		b.Notices = append(b.Notices, "spec.job.annotations of Provider "+b.Provider+" has no effect, since lull runs no pod")
 	}
 	spec, err := json.Marshal(b.provider.Spec)
@@ -38,7 +39,7 @@ func (b *builder) useProvider(ctx context.Context) (err error) {
 
 func (b *builder) findProvider(ctx context.Context) (*terranetes.Provider, error) {
 	r := reference{field: "spec.providerRef", condition: terranetes.ConditionProviderReady, retry: retryAbsent}
-	if name := orZero(b.object.Spec.ProviderRef).Name; name != "" {
+	if name := ptr.OrZero(b.object.Spec.ProviderRef).Name; name != "" {
 		r.Ref = provider.Kind.Named("", name)
 		return load(ctx, r, b.read.provider)
 	}
