@@ -47,10 +47,19 @@ type Listing[T any] struct {
 
 // List reads the objects that a label selector selects, in all namespaces if none is given.
 func List[T any](ctx context.Context, c *Client, kind Kind, namespace, selector string) (Listing[T], error) {
+	return list[T](ctx, c, kind, namespace, "labelSelector", selector)
+}
+
+// ListNamed reads the objects of one name in all namespaces.
+func ListNamed[T any](ctx context.Context, c *Client, kind Kind, name string) (Listing[T], error) {
+	return list[T](ctx, c, kind, "", "fieldSelector", NameSelector(name))
+}
+
+func list[T any](ctx context.Context, c *Client, kind Kind, namespace, parameter, selector string) (Listing[T], error) {
 	var listing Listing[T]
 	for ref, next := kind.Named(namespace, ""), ""; ; {
 		body, err := c.call(ctx, http.MethodGet, ref, func(r *rest.Request) *rest.Request {
-			return r.Param("labelSelector", selector).Param("limit", pageSize).Param("continue", next)
+			return r.Param(parameter, selector).Param("limit", pageSize).Param("continue", next)
 		})
 		if err != nil {
 			return Listing[T]{}, err

@@ -7,12 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	esv1 "github.com/lullops/lull/api/externalsecrets/v1"
@@ -116,14 +114,12 @@ func (p *pass) sawSpec(s *site) {
 		p.visit.KnowsAbsent(childKind.Named(s.namespace, p.childName()))
 		return
 	}
-	subject := core.Subject{
-		Topic:  core.Topic{Cluster: p.visit.Key.Cluster, Name: childKind.Topic()},
-		Object: core.Object{Namespace: s.namespace, Name: s.current.Name},
-	}
+	subject := p.visit.Subject(childKind.Named(s.namespace, s.current.Name))
 	p.visit.SawSpec(subject, core.Versions{subject.Object.String(): cluster.SpecVersion(string(s.current.UID), s.current.Generation)})
 }
 
 // findChildren reads the ExternalSecrets of every name that ours may have, in all namespaces.
+// That costs one call for 500 namespaces, and needs no label that the operator's would lack.
 func (p *pass) findChildren(ctx context.Context) ([]*child, error) {
 	names := p.state.Value.Names
 	if reported := p.self.Status.ExternalSecretName; reported != "" && !slices.Contains(names, reported) {
@@ -131,40 +127,13 @@ func (p *pass) findChildren(ctx context.Context) ([]*child, error) {
 	}
 	var children []*child
 	for _, name := range names {
-		named, err := listNamed(ctx, p.visit.Client, name)
+		named, err := cluster.ListNamed[child](ctx, p.visit.Client, childKind, name)
 		if err != nil {
 			return nil, fmt.Errorf("list the ExternalSecrets named %s: %w", name, err)
 		}
-		children = append(children, named...)
+		children = append(children, named.Items...)
 	}
 	return children, nil
-}
-
-// listNamed costs one call for 500 namespaces, and needs no label that the operator's
-// ExternalSecrets would lack.
-func listNamed(ctx context.Context, client *cluster.Client, name string) ([]*child, error) {
-	var children []*child
-	for next := ""; ; {
-		request, err := client.Request(ctx, http.MethodGet, childKind.Named("", ""))
-		if err != nil {
-			return nil, err
-		}
-		selector := fields.OneTermEqualSelector(metav1.ObjectNameField, name).String()
-		body, err := client.Do(ctx, request.Param("fieldSelector", selector).Param("limit", "500").Param("continue", next))
-		if err != nil {
-			return nil, client.CheckKind(childKind, err)
-		}
-		var page struct {
-			Metadata metav1.ListMeta `json:"metadata"`
-			Items    []*child        `json:"items"`
-		}
-		if err := json.Unmarshal(body, &page); err != nil {
-			return nil, err
-		}
-		if children, next = append(children, page.Items...), page.Metadata.Continue; next == "" {
-			return children, nil
-		}
-	}
 }
 
 // confirmUnchanged reads the source again after its targets, so that a holder which was frozen
