@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-func TestStatusOperations(t *testing.T) {
+func TestAStatusPatchTouchesOnlyWhatChanged(t *testing.T) {
 	type status struct {
 		Count int    `json:"count"`
 		Note  string `json:"note,omitempty"`

@@ -65,7 +65,7 @@ func TestReadyFollowsTheKindOfRun(t *testing.T) {
 	}
 }
 
-func TestDecide(t *testing.T) {
+func TestARunIsStampedOnlyForANewDemandOrARepeat(t *testing.T) {
 	failed, succeeded := verdict{Succeeded: finding{Status: "False"}}, verdict{Succeeded: finding{Status: "True"}}
 	for name, tc := range map[string]struct {
 		current *run

@@ -51,7 +51,7 @@ func (r remote) Find(context.Context, esv1.Find) (map[string][]byte, error) {
 	return values, nil
 }
 
-func TestGather(t *testing.T) {
+func TestEntriesBecomeValidKeysOrSayWhyNot(t *testing.T) {
 	find := func(fields string) string { return `dataFrom: [{find: {}, ` + fields + `}]` }
 	const objects = `{"a": "{\"x\":1,\"n\":9007199254740993}", "b": "{\"x\":\"<2>\",\"o\":{\"z\": 1, \"y\": null}}"}`
 	for name, tc := range map[string]struct{ spec, remote, want, err string }{

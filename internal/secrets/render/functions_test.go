@@ -89,7 +89,7 @@ func evaluate(t *testing.T, engine esv1.EngineVersion, pipeline string) (string,
 	return string(content.Data["k"]), err
 }
 
-func TestFunctionsOfEngineV2(t *testing.T) {
+func TestEachFunctionOfEngineV2GivesItsResult(t *testing.T) {
 	m := material()
 	for pipeline, want := range map[string]string{
 		`hexdec "6869"`:                               "hi",
@@ -132,7 +132,7 @@ func TestFunctionsOfEngineV2(t *testing.T) {
 	}
 }
 
-func TestFunctionsOfEngineV1(t *testing.T) {
+func TestEachFunctionOfEngineV1GivesItsResult(t *testing.T) {
 	m := material()
 	for pipeline, want := range map[string]string{
 		`.junk | toString | lower`:                      "marker!",

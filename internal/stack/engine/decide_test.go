@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestDecide(t *testing.T) {
+func TestANodesActionFollowsFromItsFacts(t *testing.T) {
 	for name, tc := range map[string]struct {
 		facts facts
 		want  Action

@@ -67,7 +67,7 @@ func TestASeedOfSeveralWritesSurvivesKills(t *testing.T) {
 	killAtEachWrite(t, w, 5, func(w *world) { require.Equal(t, want, w.state()) })
 }
 
-func TestSeed(t *testing.T) {
+func TestALostJournalIsSeededOnlyFromSoundTags(t *testing.T) {
 	found := func(node string, dependencies ...string) Found {
 		return Found{identity(node), node + "#1", Tag{Version: Version, Node: node, Token: node, Dependencies: dependencies}}
 	}

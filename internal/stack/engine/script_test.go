@@ -153,7 +153,7 @@ func (w *world) show(result Result, err error) string {
 	return b.String()
 }
 
-func TestScripts(t *testing.T) {
+func TestEachScriptGivesItsRecordedOutput(t *testing.T) {
 	forEachScript(t, func(t *testing.T, path string, script []command) {
 		w := newWorld()
 		var got, want string

@@ -60,7 +60,7 @@ func TestOnlyARefusalWhollyAboutImmutabilityCallsForAReplacement(t *testing.T) {
 	}
 }
 
-func TestReadiness(t *testing.T) {
+func TestAnObjectIsReadyOrFailedByTheRulesOfItsKind(t *testing.T) {
 	for text, want := range map[string][2]bool{
 		aConfigMap + "data: {}": {true, false},
 		aConfigMap + `metadata: {deletionTimestamp: "2026-01-01T00:00:00Z"}`: {},

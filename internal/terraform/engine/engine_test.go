@@ -323,7 +323,7 @@ func TestSomeoneElsesLockIsRespected(t *testing.T) {
 	require.Empty(t, w.queued)
 }
 
-func TestDistrust(t *testing.T) {
+func TestAStateIsTrustedOnlyIfItFollowsTheLastSeen(t *testing.T) {
 	version := func(lineage string, serial uint64) job.StateVersion {
 		return job.StateVersion{Lineage: lineage, Serial: serial, Digest: fmt.Sprint(lineage, serial)}
 	}

@@ -40,7 +40,7 @@ func TestOutputsSecretMustBeANameAndNotTheState(t *testing.T) {
 	require.ErrorContains(t, checkOutputsSecret(&tofu.OutputsSecret{Name: "tfstate-default-db"}, state), "holds the state")
 }
 
-func TestPauseAfterAnAttempt(t *testing.T) {
+func TestThePauseAfterAnAttemptFollowsItsResult(t *testing.T) {
 	const exponential = "{retryInterval: 10s, retryStrategy: ExponentialBackoff, maxRetryInterval: 1h}"
 	for name, tc := range map[string]struct {
 		fields   string
@@ -75,7 +75,7 @@ func TestEmptyRemediationStillAllowsOneAttempt(t *testing.T) {
 	}
 }
 
-func TestMode(t *testing.T) {
+func TestTheSpecChoosesWhatBecomesOfAPlan(t *testing.T) {
 	for fields, want := range map[string]mode{
 		"{}":                                  manual,
 		"approvePlan: replan-main-1":          manual,
@@ -101,7 +101,7 @@ func TestOnlyAnApprovalLeavesTheInputsAsTheyWere(t *testing.T) {
 	require.NotContains(t, []string{digest("destroy: true", "a", "1"), digest("{}", "b", "1"), digest("{}", "a", "2")}, base)
 }
 
-func TestDecide(t *testing.T) {
+func TestAnObjectPlansWhenDueAndAppliesOnlyWhatIsApproved(t *testing.T) {
 	now := time.Now()
 	current, earlier := engine.Origin{Revision: "b", Generation: 2}, engine.Origin{Revision: "a", Generation: 2}
 	unapproved := engine.Origin{Revision: "b", Generation: 1}

@@ -11,7 +11,7 @@ import (
 	"github.com/lullops/lull/internal/terraform/engine"
 )
 
-func TestReportOf(t *testing.T) {
+func TestThePhaseFollowsReadyAndTheLedger(t *testing.T) {
 	offered, running := engine.Ledger{Plan: &engine.SavedPlan{}}, engine.Ledger{Open: &engine.Run{}}
 	prompt, drift := unknown(tofu.ReasonTerraformPlannedWithChanges, "approve it"), no(tofu.ReasonDriftDetected, "approve it\nplan text")
 	var manual tofu.TerraformSpec

@@ -49,7 +49,7 @@ func requireError(t *testing.T, want string, err error) {
 	}
 }
 
-func TestSelects(t *testing.T) {
+func TestASelectorAdmitsOnlyWhatAllItsPartsMatch(t *testing.T) {
 	for name, tc := range map[string]struct {
 		selector string
 		want     bool
@@ -75,7 +75,7 @@ func TestSelects(t *testing.T) {
 	}
 }
 
-func TestAllowModule(t *testing.T) {
+func TestOnePolicyThatAllowsAModuleIsEnough(t *testing.T) {
 	for name, tc := range map[string]struct {
 		rules []string
 		err   string
@@ -98,7 +98,7 @@ func TestAllowModule(t *testing.T) {
 	}
 }
 
-func TestDefaults(t *testing.T) {
+func TestDefaultsGoToTheObjectsThatTheySelect(t *testing.T) {
 	const gives = ", variables: {a: 1}, secrets: [s]}"
 	const given, none = `[{"a":1}] [s] [p0]`, "[] [] []"
 	for name, tc := range map[string]struct {
@@ -126,7 +126,7 @@ func TestDefaults(t *testing.T) {
 	}
 }
 
-func TestCheckov(t *testing.T) {
+func TestTheClosestPolicyChoosesTheChecks(t *testing.T) {
 	const byNamespace, byResource = "selector: {namespace: " + here + "}", "selector: {resource: " + ours + "}"
 	for name, tc := range map[string]struct {
 		rules     []string

@@ -10,7 +10,7 @@ import (
 	"github.com/lullops/lull/internal/terraform/engine"
 )
 
-func TestReportOf(t *testing.T) {
+func TestThePhaseFollowsTheConditions(t *testing.T) {
 	ledger := &engine.Ledger{Plan: &engine.SavedPlan{RunID: "run"}, Hold: &engine.Hold{}}
 	for name, tc := range map[string]struct {
 		shown verdict

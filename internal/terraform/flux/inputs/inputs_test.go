@@ -75,7 +75,7 @@ func withAccount(b *builder)    { b.hasAccount = true }
 func crossNamespace(b *builder) { b.settings.CrossNamespace = true }
 func pod(spec string) string    { return "runnerPodTemplate: {spec: {" + spec + "}}" }
 
-func TestVariables(t *testing.T) {
+func TestVariablesAreMergedFromTheSpecAndItsReferences(t *testing.T) {
 	for name, tc := range map[string]struct{ spec, want string }{
 		"keep their types, and the last wins": {
 			`vars: [{name: a, value: 1}, {name: a, value: "${x}"}, {name: b, value: {c: [true, 2]}}, {name: d}]`, `{"a":"${x}","b":{"c":[true,2]},"d":null}`},
@@ -168,7 +168,7 @@ func TestAnotherNamespaceNeedsTheSettingAndAnAccount(t *testing.T) {
 	require.Equal(t, "# other", string(mustBuild(t, spec, withAccount, crossNamespace).Module.CLIConfig))
 }
 
-func TestBackend(t *testing.T) {
+func TestTheSpecChoosesTheBackend(t *testing.T) {
 	for spec, want := range map[string]*job.Backend{
 		`{}`:                               nil,
 		`backendConfig: {secretSuffix: a}`: nil,
@@ -224,7 +224,7 @@ func TestOwnAWSSettingsLeaveNoRoomForTheRoles(t *testing.T) {
 	require.Equal(t, map[string]string{"AWS_ACCESS_KEY_ID": "own", "AWS_SESSION_TOKEN": "", "AWS_DEFAULT_REGION": "eu-west-1", "AWS_REGION": "eu-west-2"}, env)
 }
 
-func TestSettings(t *testing.T) {
+func TestSettingsAreParsedOrRefused(t *testing.T) {
 	read := func(name, value string) (Settings, error) {
 		return ReadSettings(func(asked string) string { return map[string]string{name: value}[asked] })
 	}

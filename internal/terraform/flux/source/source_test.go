@@ -18,7 +18,7 @@ import (
 	"github.com/lullops/lull/internal/terraform/flux/inputs"
 )
 
-func TestVerify(t *testing.T) {
+func TestAnArtifactMustMatchItsSizeAndDigest(t *testing.T) {
 	archive := []byte("abc")
 	sum := runjob.Digest(archive)
 	for _, good := range []fluxapi.Artifact{{}, {Digest: "sha256:" + sum}, {Checksum: sum}, {Checksum: "a9993e364706816aba3e25717850c26c9cd0d89d"}} {

@@ -177,7 +177,7 @@ func TestRulesOnWhatMayBeCreatedNeverBlockADestroy(t *testing.T) {
 	require.NoError(t, err)
 }
 
-func TestModuleAddresses(t *testing.T) {
+func TestOnlyARemoteModuleAddressIsAccepted(t *testing.T) {
 	for _, address := range []string{
 		"github.com/a/b//sub?ref=v1", "git@example.com:a/b.git", "git::ssh://git@example.com/a", "https://example.com/a.zip",
 		"s3::https://s3.amazonaws.com/b/k", "bucket.s3.amazonaws.com/k", "https://example.com/$(id);a",
