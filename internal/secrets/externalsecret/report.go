@@ -54,7 +54,7 @@ func (s *sync) succeed(reason, message string) {
 // report writes the status, with the error in it if that says something about the object.
 func (s *sync) report(ctx context.Context, next core.Next, err error) (core.Next, error) {
 	failed, ok := errors.AsType[*failure](err)
-	passing := apierrors.IsConflict(err) || errors.Is(err, provider.ErrStale) || errors.Is(err, core.ErrUnreachable) || ctx.Err() != nil
+	passing := cluster.Interrupted(ctx, err) || apierrors.IsConflict(err) || errors.Is(err, provider.ErrStale)
 	if err != nil && !errors.Is(err, core.ErrUnreachable) { // That has an alarm of its own.
 		s.visit.Raise(core.SecretStale)
 	}

@@ -63,7 +63,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, v *cluster.Visit) (core.Next
 	}
 
 	outcome, next := r.examine(ctx, v, store.Spec)
-	if errors.Is(outcome.failure, core.ErrUnreachable) || ctx.Err() != nil { // That says nothing about the store.
+	if cluster.Interrupted(ctx, outcome.failure) {
 		return core.Next{}, cmp.Or(outcome.failure, ctx.Err())
 	}
 	if err := report(ctx, v, store, outcome); err != nil {
