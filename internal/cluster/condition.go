@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/lullops/lull/internal/core"
 )
 
 // maxMessage is within what every served CRD accepts.
@@ -44,4 +46,18 @@ func Truncate(message string, limit int) string {
 		message = message[:limit] + "..."
 	}
 	return strings.ToValidUTF8(message, "")
+}
+
+// ReportOf reads a Ready condition the usual way, in which False is a failure.
+func ReportOf(ready metav1.Condition) core.Report {
+	report := core.Report{Reason: ready.Reason, Message: ready.Message}
+	switch ready.Status {
+	case metav1.ConditionTrue:
+		report.Phase = core.Ready
+	case metav1.ConditionFalse:
+		report.Phase = core.Failing
+	default:
+		report.Phase = core.Working
+	}
+	return report
 }

@@ -58,12 +58,3 @@ func (v *Visit) createEvent(ctx context.Context, self metav1.Object, event Event
 	}, FieldManager)
 	return err
 }
-
-// OwnerReference makes the record's own object the controller of another.
-func (v *Visit) OwnerReference(ctx context.Context, self metav1.Object) (metav1.OwnerReference, error) {
-	resource, err := v.Client.Resource(ctx, v.Ref.Kind)
-	return metav1.OwnerReference{
-		APIVersion: resource.APIVersion(), Kind: v.Ref.Kind.Name, Name: self.GetName(), UID: self.GetUID(),
-		Controller: new(true), BlockOwnerDeletion: new(true),
-	}, err
-}

@@ -14,3 +14,12 @@ func (v *Visit) DeleteAsRead(ctx context.Context, ref Ref, object metav1.Object)
 	}
 	return v.Client.Delete(ctx, ref, object.GetUID(), object.GetResourceVersion())
 }
+
+// OwnerReference makes the record's own object the controller of another.
+func (v *Visit) OwnerReference(ctx context.Context, self metav1.Object) (metav1.OwnerReference, error) {
+	resource, err := v.Client.Resource(ctx, v.Ref.Kind)
+	return metav1.OwnerReference{
+		APIVersion: resource.APIVersion(), Kind: v.Ref.Kind.Name, Name: self.GetName(), UID: self.GetUID(),
+		Controller: new(true), BlockOwnerDeletion: new(true),
+	}, err
+}
