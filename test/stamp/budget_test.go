@@ -10,13 +10,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lullops/lull/internal/devstack/proxy"
+	"github.com/lullops/lull/internal/devstack/stacktest"
 	"github.com/lullops/lull/internal/stamp"
 )
 
 // It is not parallel: the other tests' changes would pass through its feed, and be looked up.
 func TestABatchOfNewRunnablesStaysWithinItsBudget(t *testing.T) {
 	const batch = 32
-	h := deploy(t)
+	h := deploy(t, stacktest.WithSetting("LULL_LEASE", "15m")) // No lease is renewed and no call times out.
 	h.stamp("first")
 	h.Settle()
 	for i := range batch {
@@ -34,7 +35,7 @@ func TestABatchOfNewRunnablesStaysWithinItsBudget(t *testing.T) {
 	for _, call := range h.Calls(proxy.Match{Service: proxy.DynamoDB}) {
 		if call.Operation == "BatchWriteItem" {
 			interests += strings.Count(string(call.Body), `Request":`)
-		} else if !strings.Contains(string(call.Body), `"SET #leaseUntil = :until"`) { // A renewal.
+		} else {
 			others++
 		}
 	}

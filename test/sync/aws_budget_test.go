@@ -18,8 +18,9 @@ import (
 const awsThousand = 1000
 
 // awsThousandReaders syncs a thousand new ExternalSecrets.
-func awsThousandReaders(t *testing.T, keyOf func(i int) string) *world {
-	env := stacktest.New(t)
+func awsThousandReaders(t *testing.T, pace *pace, keyOf func(i int) string) *world {
+	env := stacktest.New(t, stacktest.WithSetting("LULL_LEASE", "15m")) // No lease is renewed and no call times out.
+	env.Proxy.Hook(pace.hook)
 	w := &world{Env: env, sync: apptest.New(t, env, secrets.Job), t: t}
 	w.Apply(awsStore)
 	for i := range awsThousand {
@@ -47,7 +48,8 @@ func TestAThousandNewExternalSecretsKeepToTheBudgets(t *testing.T) {
 }
 
 func keepToTheBudgets(t *testing.T) {
-	w := awsThousandReaders(t, func(i int) string { return fmt.Sprint("db-", i) })
+	pace := newPace()
+	w := awsThousandReaders(t, pace, func(i int) string { return fmt.Sprint("db-", i) })
 
 	reads := slices.DeleteFunc(w.Calls(proxy.Match{Service: proxy.Kubernetes}), func(call proxy.Call) bool { return call.Writes })
 	for name, budget := range map[string]struct {
@@ -57,7 +59,7 @@ func keepToTheBudgets(t *testing.T) {
 		"cluster writes":        {w.Calls(proxy.Match{Service: proxy.Kubernetes, Writes: true}), 3*awsThousand + 50},
 		"cluster reads":         {reads, awsThousand + 600},
 		"DynamoDB calls":        {w.Calls(proxy.Match{Service: proxy.DynamoDB}), 3 * awsThousand},
-		"Secrets Manager calls": {w.Calls(awsSecretCalls), 60},
+		"Secrets Manager calls": {w.Calls(awsSecretCalls), 60 + pace.overdueBatches()},
 	} {
 		t.Logf("%d %s: %v", len(budget.calls), name, awsTally(budget.calls))
 		assert.LessOrEqual(t, len(budget.calls), budget.most, name)
@@ -71,10 +73,13 @@ func keepToTheBudgets(t *testing.T) {
 	assert.LessOrEqual(t, interests, 6*awsThousand+500)
 
 	var sizes []int
+	fetched := 0
 	for _, call := range w.awsValueReads("") {
 		sizes = append(sizes, strings.Count(string(call.Body), "/db-"))
+		fetched += sizes[len(sizes)-1]
 	}
 	t.Logf("secrets in each call: %v", sizes)
+	assert.Equal(t, awsThousand, fetched, "each secret is fetched once")
 }
 
 func TestARotatedSecretIsFetchedOnceForAThousandReaders(t *testing.T) {
@@ -82,7 +87,7 @@ func TestARotatedSecretIsFetchedOnceForAThousandReaders(t *testing.T) {
 }
 
 func fetchOnceForAThousand(t *testing.T) {
-	w := awsThousandReaders(t, func(int) string { return "db" })
+	w := awsThousandReaders(t, newPace(), func(int) string { return "db" })
 
 	event := w.awsRotate("db", `{"user":"app","password":"two"}`)
 	w.ResetCalls()
