@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestWokenBy(t *testing.T) {
+func TestAReaderIsWokenOnlyByNews(t *testing.T) {
 	topic, object := Topic{Cluster: "east", Name: "Secret"}, Object{Namespace: "team", Name: "a"}
 	named := Subject{Topic: topic, Object: object}
 	selector := Subject{Topic: topic, Object: Object{Namespace: "team"}, Selector: "x"}
@@ -47,7 +47,7 @@ func TestAnOwnerHearsOfEveryDeletion(t *testing.T) {
 	}
 }
 
-func TestSchedule(t *testing.T) {
+func TestARunsOutcomeSetsWhenItIsNextDue(t *testing.T) {
 	now := time.Unix(1000, 0)
 	for name, tc := range map[string]struct {
 		next     Next
@@ -74,7 +74,7 @@ func TestSchedule(t *testing.T) {
 	}
 }
 
-func TestShares(t *testing.T) {
+func TestOnlyASlowBacklogIsSharedWithCopies(t *testing.T) {
 	for name, tc := range map[string]struct{ backlog, done, allowed, copies, share int }{
 		"a small backlog is kept":          {150, 0, 4, 0, 0},
 		"a backlog that goes fast is kept": {1000, 100, 4, 0, 0},
@@ -88,7 +88,7 @@ func TestShares(t *testing.T) {
 	}
 }
 
-func TestRetrySlot(t *testing.T) {
+func TestARecordIsTriedAgainWhenItCanBeLeased(t *testing.T) {
 	now := time.Unix(1000, 0)
 	later := now.Add(30 * time.Second)
 	for name, tc := range map[string]struct {

@@ -42,7 +42,7 @@ func TestUnpackKeepsFilesModesAndInnerLinks(t *testing.T) {
 	require.NotZero(t, info.Mode()&0o100)
 }
 
-func TestUnpackRefuses(t *testing.T) {
+func TestAnArchiveThatIsBrokenOrLeavesItsDirectoryIsRefused(t *testing.T) {
 	whole := archiveOf(t, entry{name: "a", content: "some content"})
 	for name, tc := range map[string]struct {
 		archive []byte

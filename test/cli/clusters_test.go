@@ -39,7 +39,7 @@ import (
 	runjob "github.com/lullops/lull/internal/runner/job"
 )
 
-func TestClusters(t *testing.T) { runScripts(t, "clusters", clusterCommands) }
+func TestClustersAreAddedProbedAndRemoved(t *testing.T) { runScripts(t, "clusters", clusterCommands) }
 
 // site is what a script of this file has besides its world.
 type site struct {

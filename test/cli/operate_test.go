@@ -15,7 +15,7 @@ import (
 	"github.com/lullops/lull/internal/devstack/stacktest"
 )
 
-func TestStatusWakeAndPause(t *testing.T) {
+func TestObjectsAreShownWokenAndPaused(t *testing.T) {
 	runScripts(t, "operate", map[string]command{
 		// tick-in-background FUNCTION ticks until the script ends. No tick stays for a retry.
 		"tick-in-background": func(w *world, _ bool, args []string) {
@@ -59,4 +59,4 @@ func TestStatusWakeAndPause(t *testing.T) {
 	})
 }
 
-func TestGraphsOfManifests(t *testing.T) { runOfflineScripts(t, "graph", nil) }
+func TestStacksAreDrawnFromTheirManifests(t *testing.T) { runOfflineScripts(t, "graph", nil) }

@@ -2,4 +2,4 @@ package cli_test
 
 import "testing"
 
-func TestTheCommandLine(t *testing.T) { runOfflineScripts(t, "root", nil) }
+func TestMistakesOnTheCommandLineAreNamed(t *testing.T) { runOfflineScripts(t, "root", nil) }

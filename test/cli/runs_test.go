@@ -16,7 +16,7 @@ import (
 	"github.com/lullops/lull/internal/devstack/stacktest"
 )
 
-func TestRuns(t *testing.T) {
+func TestRunsAreShownApprovedAndCancelled(t *testing.T) {
 	// Every lull sees every Provider, so this one does not serve that kind.
 	own := stacktest.WithCluster(func(c *core.Cluster) {
 		c.Kinds, c.TerranetesNamespace = []string{"Terraform", "Configuration"}, c.Namespaces[0]

@@ -42,7 +42,7 @@ func open(t *testing.T) (*stacktest.Env, *dynamo.Store) {
 	return env, store
 }
 
-func TestContract(t *testing.T) {
+func TestTheTableKeepsTheContract(t *testing.T) {
 	env := stacktest.New(t)
 	storetest.Run(t, func(t *testing.T) core.Store { return table(env, env.Table).Function(t.Name()) })
 }

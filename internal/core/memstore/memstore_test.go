@@ -8,6 +8,6 @@ import (
 	"github.com/lullops/lull/internal/core/storetest"
 )
 
-func TestContract(t *testing.T) {
+func TestTheMemoryStoreKeepsTheContract(t *testing.T) {
 	storetest.Run(t, func(*testing.T) core.Store { return memstore.New() })
 }

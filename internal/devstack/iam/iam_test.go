@@ -13,7 +13,7 @@ import (
 	"github.com/lullops/lull/internal/devstack/proxy"
 )
 
-func TestPolicyAllows(t *testing.T) {
+func TestAPolicyAllowsOnlyWhatItsStatementsCover(t *testing.T) {
 	const allow = `{"Effect": "Allow", "Action": "s3:*", "Resource": "*"`
 	request := Request{Action: "s3:GetObject", Resource: "b/runs/1/x", Context: map[string][]string{"one": {"1"}, "many": {"a/1", "b"}}}
 	for name, tc := range map[string]struct {

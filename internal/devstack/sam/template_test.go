@@ -101,7 +101,7 @@ func TestWhatTheLocalStackCannotDoIsRefused(t *testing.T) {
 	}
 }
 
-func TestPatternMatches(t *testing.T) {
+func TestAPatternMatchesAsInEventBridge(t *testing.T) {
 	for name, tc := range map[string]struct {
 		pattern, event string
 		want           bool
