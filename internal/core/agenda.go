@@ -28,7 +28,7 @@ type agenda struct {
 	lanes map[string]*lane
 	turns []*lane
 	feeds []Key
-	// A key is in at most one of queued, which says since when, and running. later holds its next
+	// A key is in at most one of queued, which says when it was last added, and running. later holds its next
 	// slot otherwise, or for when its run ends. handed holds those given to copies.
 	queued              map[Key]time.Time
 	running, handed     map[Key]bool
@@ -45,8 +45,8 @@ type lane struct {
 	// answered is set while the cluster is known to answer. Until then it gets few workers.
 	answered bool
 	failures int
-	// shared is set while other invocations are known to work on a backlog of the cluster.
-	shared bool
+	// sharedUntil is how long other invocations are taken to work on a backlog of the cluster.
+	sharedUntil time.Time
 	// misses counts the leases refused since the queue was last checked against the index.
 	misses   int
 	checking bool
@@ -79,7 +79,14 @@ func (a *agenda) edit(change func()) {
 }
 
 // add plans a try of a record now. If it is running, the try follows that run.
-func (a *agenda) add(key Key) { a.edit(func() { a.plan(key, slot{}) }) }
+func (a *agenda) add(key Key) {
+	a.edit(func() {
+		a.plan(key, slot{})
+		if _, queued := a.queued[key]; queued {
+			a.queued[key] = time.Now() // The index may not show its new mark yet, so thin must keep it.
+		}
+	})
+}
 
 // offer is add for the index's candidates, which say nothing new of a record already in hand.
 func (a *agenda) offer(key Key, s slot) {
@@ -138,6 +145,9 @@ func (a *agenda) take(now, stayUntil time.Time) (keys []Key, next time.Time) {
 		}
 		lane := a.turns[i]
 		keys, lane.ready = append(keys, lane.ready[0]), lane.ready[1:]
+		if len(lane.ready) > a.workers && now.Before(lane.sharedUntil) { // The others' shares last about as long as ours.
+			lane.sharedUntil = now.Add(companyLasts)
+		}
 		lane.busy++
 		a.busy++
 		a.turns = append(slices.Delete(a.turns, i, i+1), lane)
@@ -273,7 +283,8 @@ func (a *agenda) handOver(n int) (keys []Key) {
 		}
 		last := len(longest.ready) - 1
 		key := longest.ready[last]
-		keys, longest.ready, longest.shared = append(keys, key), longest.ready[:last], true
+		keys, longest.ready = append(keys, key), longest.ready[:last]
+		longest.sharedUntil = time.Now().Add(companyLasts)
 		delete(a.queued, key)
 		a.handed[key] = true
 	}

@@ -13,6 +13,8 @@ const (
 	missShare = 25
 	// indexLag is how long a marked record may be missing from the index.
 	indexLag = 5 * time.Second
+	// companyLasts is how long a sign of other invocations counts. It reaches to the next look.
+	companyLasts = lookEvery + 2*time.Second
 )
 
 // noteCompany keeps a tick that joins others at a backlog from starting copies of its own. If the
@@ -27,19 +29,21 @@ func (inv *invocation) noteCompany(cluster string, candidates []Candidate) {
 	if taken > inv.Workers { // One invocation cannot hold so many, so it has copies or company already.
 		inv.hasCompany.Store(true)
 	}
-	inv.agenda.share(cluster, taken > inv.Workers/2) // A few are only those of some event.
+	if taken > inv.Workers/2 { // A few are only those of some event.
+		inv.agenda.share(cluster)
+	}
 }
 
-func (a *agenda) share(cluster string, shared bool) {
+func (a *agenda) share(cluster string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.lane(cluster).shared = shared
+	a.lane(cluster).sharedUntil = time.Now().Add(companyLasts)
 }
 
 func (a *agenda) isShared(cluster string) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.lane(cluster).shared
+	return time.Now().Before(a.lane(cluster).sharedUntil)
 }
 
 // giveWay is called for a record that another invocation has taken. Every tick finds all of a backlog

@@ -69,6 +69,13 @@ func TestATickThatJoinsCopiesAtABacklogStartsNoMore(t *testing.T) {
 func TestARunsOwnWriteEarnsNoSecondRunInACopy(t *testing.T) {
 	simulate(t, func(t *testing.T, r *rig) {
 		const records = 600
+		// They have run before, so no copy announces a topic, which would end the pass and its wait.
+		r.reconcile = func(ctx context.Context, run *core.Run) (core.Next, error) {
+			return core.Next{}, read(ctx, run, run.Key.Name, "0")
+		}
+		r.markMany("east", records)
+		r.invoke(tick)
+
 		written := make(chan core.Change, 2*records)
 		var worked atomic.Int64
 		r.reconcile = func(ctx context.Context, run *core.Run) (core.Next, error) {
@@ -141,4 +148,32 @@ func (r *rig) leaseElsewhere(keys ...core.Key) {
 			assert.NoError(r.t, err)
 		})
 	}
+}
+
+func TestARingDoesNotWaitForCopiesThatHaveEnded(t *testing.T) {
+	simulate(t, func(t *testing.T, r *rig) {
+		r.reconcile = func(context.Context, *core.Run) (core.Next, error) {
+			time.Sleep(200 * time.Millisecond)
+			return core.Next{}, nil
+		}
+		r.Copies = 2
+		r.StartCopy = func(context.Context, []core.Key) error { return nil }
+		var waits []time.Duration
+		r.Feed = feedFunc(func(ctx context.Context, pass *core.Pass) error {
+			if pass.Key.Cluster != "east" {
+				return nil
+			}
+			pass.Following(ctx, nil)
+			for _, pause := range []time.Duration{15 * time.Second, 15 * time.Second} {
+				time.Sleep(pause)
+				began := time.Now()
+				pass.AwaitOthers(ctx)
+				waits = append(waits, time.Since(began))
+			}
+			return nil
+		})
+		r.markMany("east", 1000)
+		assert.Equal(t, 2, r.invoke(tick).Copies)
+		assert.Equal(t, []time.Duration{3 * time.Second, 0}, waits, "an invocation that does not linger never looks again")
+	})
 }
