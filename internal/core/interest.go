@@ -35,6 +35,22 @@ type Subject struct {
 // IsSelector reports whether the subject is a set of objects.
 func (s Subject) IsSelector() bool { return s.Name == "" }
 
+// The store refuses a whole batch for one item that is too large, and a batch holds many runs' interests.
+const (
+	maxSubject = 32 << 10
+	maxTopic   = 1 << 10
+)
+
+func (s Subject) checkSize() error {
+	if len(s.Topic.Name) > maxTopic {
+		return fmt.Errorf("the kind %.40q… has over %d bytes with its group: correct the apiVersion and kind", s.Topic.Name, maxTopic)
+	}
+	if text := s.Namespace + "/" + s.Name + s.Selector; len(text) > maxSubject {
+		return fmt.Errorf("the name or selector %.40q… of a %s has over %d bytes: shorten it", text, s.Topic.Name, maxSubject)
+	}
+	return nil
+}
+
 var subjectEscaper = strings.NewReplacer("%", "%25", "|", "%7C")
 
 func (s Subject) String() string {

@@ -21,9 +21,15 @@ func (r *Run) Watch(ctx context.Context, subjects ...Subject) error {
 
 // WatchSpecs is Watch for specs, which will be reported with SawSpec, and for others in the same write.
 func (r *Run) WatchSpecs(ctx context.Context, specs []Subject, others ...Subject) error {
+	subjects := slices.Concat(others, specs)
+	for _, subject := range subjects {
+		if err := subject.checkSize(); err != nil {
+			return err
+		}
+	}
 	var put []Interest
 	r.mu.Lock()
-	for i, subject := range slices.Concat(others, specs) {
+	for i, subject := range subjects {
 		if _, declared := r.interests[subject]; declared {
 			continue
 		}

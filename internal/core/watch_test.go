@@ -3,6 +3,7 @@ package core_test
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -107,4 +108,30 @@ func TestMarksThatLandOutOfOrderAllowNoStaleSharedRead(t *testing.T) {
 		}
 		assert.Equal(t, 1, r.invoke(tick).Worked)
 	})
+}
+
+func TestAnOversizedSubjectFailsOnlyItsOwnRunAndIsNeverStored(t *testing.T) {
+	huge := strings.Repeat("x", 410_000)
+	for name, subject := range map[string]core.Subject{
+		"name":      secret(huge),
+		"namespace": {Topic: secrets, Object: core.Object{Namespace: huge, Name: "a"}},
+		"selector":  {Topic: secrets, Selector: huge},
+		"kind":      {Topic: core.Topic{Cluster: "east", Name: huge[:3000]}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(t *testing.T, r *rig) {
+				r.reconcile = func(ctx context.Context, run *core.Run) (core.Next, error) {
+					if run.Key.Name == "good" {
+						return core.Next{}, read(ctx, run, "s", "1")
+					}
+					return core.Next{}, run.Watch(ctx, secret("beside"), subject)
+				}
+				r.wake(thing("bad"), thing("good"))
+				assert.Contains(t, r.record(thing("bad")).LastError, "bytes")
+				assert.Empty(t, r.record(thing("bad")).Interests)
+				assert.Zero(t, r.record(thing("good")).Attempts)
+				assert.Equal(t, []string{"s"}, r.watched())
+			})
+		})
+	}
 }

@@ -26,6 +26,7 @@ var enforcedBy = map[string]string{
 	"A request to the doorbell":                                                                    "doorbell.maxEvent",
 	"Objects of one function in a rehearsal":                                                       "app.maxRehearsed",
 	"What lull remembers of an object; a journal entry":                                            "core.maxState core.maxEntry",
+	"What an object refers to: its name or selector; its kind":                                     "core.maxSubject core.maxTopic",
 	"Runnable and Stack: one JSONPath":                                                             "expr.maxPath",
 	"Runnable and Stack: values that a template's paths look at":                                   "expr.maxVisits",
 	"Runnable and Stack: what a template's tags insert":                                            "expr.maxInserted",
