@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -35,6 +36,8 @@ type censuses struct {
 	// worthwhile is set once there has been a backlog. A lone Runnable's own list is the smaller reply.
 	worthwhile atomic.Bool
 	taken      core.Shared[censusKey, census]
+	// tooLarge holds the keys whose census was cut short, as the next would be.
+	tooLarge sync.Map
 }
 
 // censusKey names the account too, so that none is spared a list that it may not make.
@@ -61,11 +64,22 @@ func (p *pass) hasNoRuns(ctx context.Context, kind runKind) (version string, sho
 		since = p.Due
 	}
 	key := censusKey{p.Key.Cluster, p.runnable.Namespace, p.accountName(), kind}
-	found, err := p.censuses.taken.Get(ctx, key, since, func(ctx context.Context) (census, error) {
+	found, err := p.censuses.get(ctx, key, since, func(ctx context.Context) (census, error) {
 		return takeCensus(ctx, p.account, kind.watched().Named(p.runnable.Namespace, ""))
 	})
 	// After an error, the Runnable's own list either works or says what is wrong.
 	return found.version, err == nil && !found.labels[labelValue(p.runnable.Name)]
+}
+
+func (c *censuses) get(ctx context.Context, key censusKey, since time.Time, take func(context.Context) (census, error)) (census, error) {
+	if _, hopeless := c.tooLarge.Load(key); hopeless {
+		return census{}, errTooManyRuns
+	}
+	found, err := c.taken.Get(ctx, key, since, take)
+	if errors.Is(err, errTooManyRuns) {
+		c.tooLarge.Store(key, true)
+	}
+	return found, err
 }
 
 func takeCensus(ctx context.Context, account *cluster.Client, runs cluster.Ref) (census, error) {

@@ -1,7 +1,9 @@
 package runnable
 
 import (
+	"context"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -17,4 +19,19 @@ func TestACensusHasTheNamesOnTheRunsAndTheirVersion(t *testing.T) {
 func TestAnIncompleteCensusShowsNothing(t *testing.T) {
 	_, err := readCensus([]byte(`{"metadata": {"resourceVersion": "7", "continue": "more"}, "items": []}`))
 	assert.ErrorIs(t, err, errTooManyRuns)
+}
+
+func TestOnlyACensusThatWasTooLargeIsNotTakenAgain(t *testing.T) {
+	for failure, want := range map[error]int{errTooManyRuns: 1, assert.AnError: 2} {
+		var all censuses
+		taken := 0
+		for range 2 {
+			_, err := all.get(t.Context(), censusKey{}, time.Now(), func(context.Context) (census, error) {
+				taken++
+				return census{}, failure
+			})
+			assert.ErrorIs(t, err, failure)
+		}
+		assert.Equal(t, want, taken, failure)
+	}
 }
