@@ -1,4 +1,4 @@
-"""Spares moto work that it repeats needlessly. It gives the same answers, and refuses the same requests."""
+"""Spares moto work that it repeats needlessly. It refuses the same requests, and finds the same items."""
 
 import copy
 import functools
@@ -97,7 +97,10 @@ def query(table, hash_key, comparison, bounds, limit, start, forward, projection
         items = candidates(table, schema, hash_key, comparison, bounds)
         table = copy.copy(table)
         table.all_items = lambda: items
-    return original(table, hash_key, comparison, bounds, limit, start, forward, projection, index, *rest, **options)
+    found, scanned, last = original(table, hash_key, comparison, bounds, limit, start, forward, projection, index, *rest, **options)
+    if not last and len(found) == limit:  # DynamoDB does not look past a full page, so an empty one may follow.
+        last = table._get_last_evaluated_key(found[-1], index)
+    return found, scanned, last
 
 
 def by_name(search, answer):

@@ -113,6 +113,8 @@ func TestAnIdleTickMakesTheSameFewCallsWithMoreObjects(t *testing.T) {
 				w.grow(tc.manifest, objects)
 				w.idleTick()
 				assert.Equal(t, want, tally(w.Calls(proxy.Match{})), "with %d objects", objects)
+				saves := slices.DeleteFunc(w.Calls(proxy.Match{}), func(call proxy.Call) bool { return !isSave(call) })
+				assert.LessOrEqual(t, len(saves), 1, "with %d objects", objects)
 				assert.LessOrEqual(t, len(w.Calls(proxy.Match{Operation: "watch"})), tc.kinds, "with %d objects", objects)
 			}
 		})
