@@ -20,7 +20,7 @@ type row struct {
 
 var rows = []row{
 	{"secrets", 3, measureSecrets},
-	{"secrets-delayed", 1, measureDelayedSecrets},
+	{"secrets-delayed", 3, measureDelayedSecrets},
 	{"secrets-10k", 1, measureManySecrets},
 	{"runnables", 3, measureRunnables},
 	{"rotation", 1, measureRotation},

@@ -34,7 +34,25 @@ func TestAnIdleTargetIsJudgedByTheWorstMinuteOfEveryWork(t *testing.T) {
 		Missed:      {minute(IdleMany, 5), minute(IdleMany, 5), minute(IdleMany, 7)},
 	} {
 		verdicts := Results{Rows: []Row{{Samples: few}, {Samples: many}}}.idleVerdicts()
-		assert.Equal(t, want, verdicts[0].Outcome, verdicts[0].Target)
-		assert.Equal(t, want, verdicts[2].Outcome, verdicts[2].Target)
+		assert.Equal(t, want, verdicts[3].Outcome, verdicts[3].Target)
 	}
+}
+
+func TestOneCostlyTickHidesNoGrowthOfTheIdleCalls(t *testing.T) {
+	ticks := func(work Work, reads ...int) (row Row) {
+		for _, n := range reads {
+			row.Samples = append(row.Samples, Sample{Work: work, Contender: Lull, Usage: Usage{Calls: Calls{ClusterReads: n}}})
+		}
+		return row
+	}
+	for want, many := range map[string]Row{"met: 0 more": ticks(IdleMany, 6, 6, 6), "missed: 2 more": ticks(IdleMany, 8, 8, 8)} {
+		assert.Equal(t, want, verdictOn(t, Results{Rows: []Row{ticks(IdleFew, 6, 6, 11), many}}, "the same calls in sync's median tick"))
+	}
+}
+
+func TestLessMemoryStretchesOnlyTheTimeSpentComputing(t *testing.T) {
+	applied := Sample{Work: ApplyLingeringDelayed, Contender: Lull, Latencies: []float64{0.2, 0.2}, Usage: Usage{Processes: []Process{{CPUSeconds: 0.04}}}}
+	lines := Results{Rows: []Row{{Samples: []Sample{applied}}}}.memoryTable().Lines
+	assert.Equal(t, []string{"256", "0.145", "", "0.318", "", "$8.64"}, lines[1])
+	assert.Equal(t, "0.200", lines[len(lines)-1][3])
 }

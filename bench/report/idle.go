@@ -18,12 +18,21 @@ func clusterReads(s Sample) float64  { return float64(s.Calls.ClusterReads) }
 func clusterWrites(s Sample) float64 { return float64(s.Calls.ClusterWrites) }
 func cpuMillis(s Sample) float64     { return s.CPUSeconds() * 1000 }
 
+// untimedCalls leaves out the calls for the feed's own record, whose number follows the length of a handover.
+func untimedCalls(s Sample) float64 {
+	return allCalls(s) - float64(s.Calls.ByOperation["dynamodb GetItem"]+s.Calls.ByOperation["dynamodb UpdateItem"])
+}
+
+func more(figure func(Sample) float64) func(many, few Samples) float64 {
+	return func(many, few Samples) float64 { return many.Each(figure).Median() - few.Each(figure).Median() }
+}
+
 func (r Results) idleVerdicts() []Verdict {
 	const idle = "An idle minute, with 100 objects and with 10,000"
 	ticks := []Work{IdleStamp, IdlePlan, IdleFew, IdleMany}
-	more := r.Of(IdleMany, Lull).Each(allCalls).Max() - r.Of(IdleFew, Lull).Each(allCalls).Max()
 	return []Verdict{
-		atMost(idle, "the same calls", more, 0, "%s more"),
+		atMost(idle, "the same calls in sync's median tick", r.compare(IdleMany, IdleFew, more(allCalls)), 0, "%s more"),
+		atMost(idle, "the same when lingering, timed polls and saves aside", r.compare(LingeringMany, LingeringFew, more(untimedCalls)), 0, "%s more"),
 		atMost(idle, "no cluster write", r.worst(clusterWrites, append(ticks, LingeringFew, LingeringMany)...), 0, "%s"),
 		atMost(idle, "at most 6 DynamoDB calls, not lingering", r.worst(tableCalls, ticks...), 6, "%s"),
 		atMost(idle, "under 50 ms of CPU, not lingering", r.worst(cpuMillis, ticks...), 50, "%s ms"),

@@ -24,6 +24,9 @@ func (r Results) latencyVerdicts() []Verdict {
 	}
 }
 
+// cpuForEach is the CPU seconds for one event of a series.
+func cpuForEach(s Sample) float64 { return s.CPUSeconds() / float64(len(s.Latencies)) }
+
 func (r Results) latencyTable() Table {
 	table := Table{Name: "latency", Header: []string{"Work", "Case", "Samples", "Median, s", "p95, s", "Worst, s", "CPU for each, ms"}}
 	for _, line := range []struct {
@@ -39,10 +42,9 @@ func (r Results) latencyTable() Table {
 	} {
 		samples := r.Of(line.work, Lull)
 		if latencies := samples.Latencies(); len(latencies) > 0 {
-			cpu := samples.Each(func(s Sample) float64 { return s.CPUSeconds() * 1000 / float64(len(s.Latencies)) })
 			table.Lines = append(table.Lines, []string{
 				line.title, line.when, thousands(len(latencies)),
-				number(latencies.Median()), number(latencies.Percentile(95)), number(latencies.Max()), number(cpu.Median()),
+				number(latencies.Median()), number(latencies.Percentile(95)), number(latencies.Max()), number(samples.Each(cpuForEach).Median() * 1000),
 			})
 		}
 	}

@@ -57,9 +57,16 @@ func TestNothingIsMetWithoutResults(t *testing.T) {
 }
 
 func TestATrialMeetsNoTarget(t *testing.T) {
-	results := race().With(Row{Name: "secrets-10k", Origin: Origin{Trial: true}, Samples: []Sample{backlogSample(ManySecrets, Lull, 20)}})
+	results := race().With(Row{Name: "secrets-10k", Origin: Origin{Commit: "abc", Trial: true}, Samples: []Sample{backlogSample(ManySecrets, Lull, 20)}})
 	assert.Equal(t, "trial: 2 times as long", verdictOn(t, results, "at most 11 times as long as 1,000"))
 	assert.Equal(t, "met: 1.50 times as fast", verdictOn(t, results, "1.5 times as fast as ESO with 16 workers"))
+}
+
+func TestRowsOfDifferentCommitsAreNotCompared(t *testing.T) {
+	for commit, want := range map[string]string{"abc": "met: 2 times as long", "def": "not measured:"} {
+		results := race().With(Row{Name: "secrets-10k", Origin: Origin{Commit: commit}, Samples: []Sample{backlogSample(ManySecrets, Lull, 20)}})
+		assert.Equal(t, want, verdictOn(t, results, "at most 11 times as long as 1,000"))
+	}
 }
 
 func TestARowReplacesOnlyItsNamesake(t *testing.T) {

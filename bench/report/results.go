@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"slices"
 )
@@ -146,6 +147,20 @@ func (r Results) Of(work Work, contender Contender) (samples Samples) {
 		}
 	}
 	return samples
+}
+
+// compare relates lull's samples of two works. It gives NaN unless they are from one commit on one machine.
+func (r Results) compare(a, b Work, relation func(a, b Samples) float64) float64 {
+	origins := map[[2]string]bool{}
+	for _, row := range r.Rows {
+		if slices.ContainsFunc(row.Samples, func(s Sample) bool { return s.Work == a || s.Work == b }) {
+			origins[[2]string{row.Machine, row.Commit}] = true
+		}
+	}
+	if len(origins) != 1 {
+		return math.NaN()
+	}
+	return relation(r.Of(a, Lull), r.Of(b, Lull))
 }
 
 // Load reads a file of results. A missing file holds none.

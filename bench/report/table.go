@@ -18,7 +18,7 @@ type Table struct {
 func (r Results) Tables() []Table {
 	return slices.Concat(
 		r.throughputTables(),
-		[]Table{r.latencyTable(), r.idleTable(), r.moduleTable(), r.coldStartTable()},
+		[]Table{r.latencyTable(), r.idleTable(), r.moduleTable(), r.coldStartTable(), r.memoryTable()},
 		r.costTables(),
 		[]Table{r.peerTable(), r.originTable(), r.targetTable()},
 	)

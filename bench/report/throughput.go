@@ -31,6 +31,7 @@ func (r Results) throughputVerdicts() []Verdict {
 		runnables = "1,000 new Runnables"
 	)
 	lull := r.Of(Secrets, Lull)
+	growth := r.compare(ManySecrets, Secrets, func(many, few Samples) float64 { return many.Seconds().Median() / few.Seconds().Median() })
 	return []Verdict{
 		asFast(secrets, "1.5 times as fast as ESO with 16 workers", r.speedup(Secrets, ESOTuned), 1.5),
 		asFast(secrets, "3 times as fast as ESO's defaults", r.speedup(Secrets, ESO), 3),
@@ -38,7 +39,7 @@ func (r Results) throughputVerdicts() []Verdict {
 		atMost(secrets, "64 MiB per process", lull.PeakMiB().Max(), 64, "%s MiB"),
 		asFast(delayed, "1.5 times as fast as ESO with 16 workers", r.speedup(SecretsDelayed, ESOTuned), 1.5),
 		asFast(delayed, "3 times as fast as ESO's defaults", r.speedup(SecretsDelayed, ESO), 3),
-		atMost(many, "at most 11 times as long as 1,000", r.Of(ManySecrets, Lull).Seconds().Median()/lull.Seconds().Median(), 11, "%s times as long"),
+		atMost(many, "at most 11 times as long as 1,000", growth, 11, "%s times as long"),
 		atMost(many, "96 MiB per process", r.Of(ManySecrets, Lull).PeakMiB().Max(), 96, "%s MiB"),
 		asFast(runnables, "8 times as fast as Cartographer's defaults", r.speedup(Runnables, Cartographer), 8),
 	}

@@ -21,13 +21,15 @@ const (
 	PerNAT       = 33.00
 )
 
-// fullCPUMemoryMB is the memory with which a function has one vCPU. With less, it has that share of one.
-const fullCPUMemoryMB = 1769
+// FullCPUMemoryMB is the memory with which a function has one vCPU. With less, it has that share of one.
+const FullCPUMemoryMB = 1769
+
+// Slowdown is how many times as long computing takes with so much memory as on a whole CPU.
+func Slowdown(memoryMB int) float64 { return max(FullCPUMemoryMB/float64(memoryMB), 1) }
 
 // GBSeconds is what Lambda bills for work that took so long, and so much CPU time, on a whole CPU.
 func GBSeconds(seconds, cpuSeconds float64, memoryMB int) float64 {
-	slowdown := max(fullCPUMemoryMB/float64(memoryMB), 1)
-	return (seconds + cpuSeconds*(slowdown-1)) * float64(memoryMB) / 1024
+	return (seconds + cpuSeconds*(Slowdown(memoryMB)-1)) * float64(memoryMB) / 1024
 }
 
 // Lingering is the price of running a function all month.
