@@ -87,6 +87,7 @@ func TestEachFaultHasItsVerdictAndField(t *testing.T) {
 		object("Terraform", plans+"path: a, path: b"):                                                               "invalid spec.path",
 		object("Terraform", plans+"breakTheGlass: true"):                                                            "unsupported spec.breakTheGlass",
 		object("Terraform", plans+"alwaysCleanupRunnerPod: false"):                                                  "differs spec.alwaysCleanupRunnerPod",
+		object("Terraform", plans+"branchPlanner: {enablePathScope: true}"):                                         "differs spec.branchPlanner",
 		object("Terraform", plans+"dependsOn: [{name: a, namespace: b}]"):                                           "differs spec.dependsOn",
 		object("Terraform", plans+"runnerPodTemplate: {spec: {image: a}}"):                                          "differs spec.runnerPodTemplate.spec.image",
 		object("Terraform", plans+"varsFrom: [{kind: Secret, name: a}, {kind: Secret, name: b, varsKeys: ['a:']}]"): "invalid spec.varsFrom[1].varsKeys",

@@ -36,6 +36,9 @@ func Inspect(ctx context.Context, s *inspect.Subject, object *tofu.Terraform) {
 	for _, field := range slices.Concat(b.Ignored, ignoredPodFields(b.spec.RunnerPodTemplate.Spec)) {
 		s.Note(inspect.Differs, "%s has no effect, since lull runs no pod: see that the module works without it", field)
 	}
+	if b.spec.BranchPlanner != nil {
+		s.Note(inspect.Differs, "spec.branchPlanner has no effect, since lull plans no pull requests: plan them in your CI")
+	}
 	for _, field := range harmlessFields(b.spec) {
 		s.Note(inspect.Differs, "%s has no effect in lull, and can stay", field)
 	}
