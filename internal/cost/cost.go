@@ -98,6 +98,6 @@ func assumptions() []string {
 		fmt.Sprintf("DynamoDB write units: %d a tick and cluster, %d a refresh, %d a plan. Long names add 2 to a refresh.",
 			WriteUnitsPerTick, WriteUnitsPerRefresh, writeUnitsPerPlan),
 		"Each secret read is billed, batched or not. An unseen store is Secrets Manager.",
-		"Left out: alarms, the dashboard, logs, S3, CodeBuild, and NAT (about $33) for a private cluster.",
+		"Left out: alarms, the dashboard, logs, S3, CodeBuild, and NAT (about $37) for a private cluster.",
 	}
 }

@@ -18,7 +18,7 @@ const (
 	PerMetric    = 0.30
 	PerAlarm     = 0.10
 	PerDashboard = 3.00
-	PerNAT       = 33.00
+	PerNAT       = 36.50 // With its public address.
 )
 
 // FullCPUMemoryMB is the memory with which a function has one vCPU. With less, it has that share of one.
