@@ -64,16 +64,19 @@ type shelf struct {
 
 // problem judges the cluster by the function's feed. It returns nil if all is well.
 func (s shelf) problem(now time.Time) *clusterProblem {
-	var feed core.Standing
+	var record core.Record
 	if i := slices.IndexFunc(s.records, func(r core.Record) bool { return r.Key == core.FeedKey(s.cluster.Name) }); i >= 0 {
-		feed = s.records[i].Standing
+		record = s.records[i]
 	}
+	feed := record.Standing
 	p := &clusterProblem{Cluster: s.cluster.Name, Functions: []string{s.function}}
 	switch err := cmp.Or(s.cluster.Validate(), s.err); {
 	case err != nil:
 		p.Trouble, p.Message = unusable, err.Error()
 	case feed.Phase == core.Failing:
 		p.Trouble, p.Since, p.Message = unreachable, feed.Since, feed.Message
+	case feed.LastSuccess.IsZero() && record.Lease.Until.After(now) && record.Unsettled == 1:
+		return nil // Its first pass is under way, and one that lingers lasts a minute.
 	case feed.LastSuccess.IsZero():
 		p.Trouble, p.Message = silent, "no tick has read it yet"
 	case now.Sub(feed.LastSuccess) > silentAfter:

@@ -92,6 +92,23 @@ Next:
 `, printed(func(p *term.Printer) { printFleet(p, f, now) }))
 }
 
+func TestAClusterIsNotSilentWhileItsFirstPassIsUnderWay(t *testing.T) {
+	for name, tc := range map[string]struct {
+		feed   core.Record
+		silent bool
+	}{
+		"no pass has begun":        {silent: true},
+		"the first is under way":   {feed: core.Record{Lease: core.Lease{Until: ago(-1)}, Unsettled: 1}},
+		"its holder has died":      {feed: core.Record{Lease: core.Lease{Until: ago(1)}, Unsettled: 1}, silent: true},
+		"each holder dies in turn": {feed: core.Record{Lease: core.Lease{Until: ago(-1)}, Unsettled: 3}, silent: true},
+	} {
+		s := shelves()[0]
+		tc.feed.Key = core.FeedKey(s.cluster.Name)
+		s.records = []core.Record{tc.feed}
+		assert.Equal(t, tc.silent, s.problem(now) != nil, name)
+	}
+}
+
 func TestAViewNarrowsObjectsAndPauses(t *testing.T) {
 	f := judgeFleet(shelves()[:1], view{namespace: "a", kind: "Terraform", all: true}, now)
 	assert.Equal(t, map[state]int{waiting: 1, overdue: 1, ready: 1}, f.Counts)
