@@ -70,7 +70,7 @@ func (r *reconciler) reconcile(ctx context.Context, visit *cluster.Visit) (core.
 
 	p := &pass{Visit: visit, tokens: &r.tokens, censuses: &r.censuses, runnable: runnable, outputs: runnable.Status.Outputs, next: core.WaitForChange()}
 	failure := p.advance(ctx)
-	if ctx.Err() != nil || errors.Is(failure, core.ErrUnreachable) {
+	if cluster.Interrupted(ctx, failure) {
 		return core.Next{}, errors.Join(failure, ctx.Err())
 	}
 	if err := p.report(ctx, failure); err != nil {
