@@ -2,27 +2,10 @@ package cluster
 
 import (
 	"context"
-	"errors"
-	"slices"
 	"time"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/lullops/lull/internal/core"
 )
-
-// Served is a kind that a job reconciles.
-type Served struct {
-	Kind Kind
-	// Optional means that a cluster without the kind's CRD is worth no warning.
-	Optional bool
-	// Reconcile has the contract of core.Reconciler. It need not handle a write conflict: if it
-	// returns one, it is called again at once.
-	Reconcile func(ctx context.Context, visit *Visit) (core.Next, error)
-	// Settle has the contract of core.Settler. Only a kind whose work outlasts a run needs it.
-	Settle func(ctx context.Context, visit *Visit) (core.Next, error)
-}
 
 // Visit is a leased record together with its cluster.
 type Visit struct {
@@ -43,46 +26,6 @@ type Visit struct {
 type sharedRef struct {
 	cluster string
 	ref     Ref
-}
-
-// Reconcilers adapts a job's kinds to core, for one invocation.
-func Reconcilers(pool *Pool, kinds []Served) map[string]core.Reconciler {
-	shared := &core.Shared[sharedRef, []byte]{}
-	adapt := func(kind Kind, work func(context.Context, *Visit) (core.Next, error)) core.ReconcilerFunc {
-		return func(ctx context.Context, run *core.Run) (core.Next, error) {
-			client, err := pool.Client(ctx, run.Cluster)
-			if err != nil {
-				return core.Next{}, err
-			}
-			next, err := work(ctx, &Visit{Run: run, Client: client, Ref: kind.Named(run.Key.Namespace, run.Key.Name), shared: shared})
-			switch {
-			case errors.Is(err, core.ErrUnreachable):
-				return core.Next{}, err
-			case apierrors.IsConflict(err):
-				return core.After(core.Backoff(run.Attempts+1) / 20), err
-			}
-			return next, err
-		}
-	}
-	reconcilers := map[string]core.Reconciler{}
-	for _, served := range kinds {
-		reconciler := adapt(served.Kind, served.Reconcile)
-		reconcilers[served.Kind.Name] = reconciler
-		if served.Settle != nil {
-			reconcilers[served.Kind.Name] = settler{reconciler, adapt(served.Kind, served.Settle)}
-		}
-	}
-	return reconcilers
-}
-
-type settler struct {
-	core.Reconciler
-	settle core.ReconcilerFunc
-}
-
-// Settle implements core.Settler.
-func (s settler) Settle(ctx context.Context, run *core.Run) (core.Next, error) {
-	return s.settle(ctx, run)
 }
 
 // Self reads the record's own object. It returns nil if that is gone.
@@ -144,8 +87,7 @@ func ReadSpec[T any, P Object[T]](ctx context.Context, v *Visit, ref Ref) (*T, e
 	}
 	object, err := ReadShared[T, P](ctx, v, ref)
 	if object != nil {
-		version := SpecVersion(string(P(object).GetUID()), P(object).GetGeneration())
-		v.SawSpec(v.Subject(ref), core.Versions{v.Subject(ref).Object.String(): version})
+		v.KnowsSpec(ref, P(object))
 	}
 	return object, err
 }
@@ -168,54 +110,4 @@ func Select[T any, P Object[T]](ctx context.Context, v *Visit, as *Client, kind 
 	}
 	v.Saw(subject, seen)
 	return listing, nil
-}
-
-// Declare has changes to the objects wake this record. The reads do it themselves; call it
-// first to declare several in one write, or before creating an object.
-func (v *Visit) Declare(ctx context.Context, refs ...Ref) error {
-	return v.DeclareSpecs(ctx, nil, refs...)
-}
-
-// DeclareSpecs is Declare for specs, which will be read with ReadSpec, and for others in the same write.
-func (v *Visit) DeclareSpecs(ctx context.Context, specs []Ref, others ...Ref) error {
-	var subjects []core.Subject
-	for _, ref := range slices.Concat(specs, others) {
-		if ref.Name == "" {
-			return errNoName(ref)
-		}
-		subjects = append(subjects, v.Subject(ref))
-	}
-	return v.WatchSpecs(ctx, subjects[:len(specs)], subjects[len(specs):]...)
-}
-
-// Knows notes the version of a declared object that the run wrote or otherwise read, so that
-// this version does not wake it.
-func (v *Visit) Knows(kind Kind, object metav1.Object) {
-	subject := v.Subject(kind.Named(object.GetNamespace(), object.GetName()))
-	v.Saw(subject, core.Versions{subject.Object.String(): object.GetResourceVersion()})
-}
-
-// KnowsAbsent notes that a declared object does not exist.
-func (v *Visit) KnowsAbsent(ref Ref) { v.Saw(v.Subject(ref), core.Versions{}) }
-
-// Cause returns the note with which a change to the object woke this record, if one did.
-func (v *Visit) Cause(ref Ref) (note string, woke bool) {
-	note, woke = v.Causes()[v.Subject(ref)]
-	return note, woke
-}
-
-func saw[T any, P Object[T]](v *Visit, ref Ref, object *T) {
-	if object == nil {
-		v.KnowsAbsent(ref)
-	} else {
-		v.Knows(ref.Kind, P(object))
-	}
-}
-
-// Subject is the interest in an object, for declaring it together with other kinds of subject.
-func (v *Visit) Subject(ref Ref) core.Subject {
-	return core.Subject{
-		Topic:  core.Topic{Cluster: v.Key.Cluster, Name: ref.Kind.Topic()},
-		Object: core.Object{Namespace: ref.Namespace, Name: ref.Name},
-	}
 }

@@ -15,7 +15,6 @@ import (
 
 	esv1 "github.com/lullops/lull/api/externalsecrets/v1"
 	"github.com/lullops/lull/internal/cluster"
-	"github.com/lullops/lull/internal/core"
 )
 
 var childKind = cluster.Kind{Group: esv1.Group, Name: esv1.KindExternalSecret}
@@ -114,8 +113,7 @@ func (p *pass) sawSpec(s *site) {
 		p.visit.KnowsAbsent(childKind.Named(s.namespace, p.childName()))
 		return
 	}
-	subject := p.visit.Subject(childKind.Named(s.namespace, s.current.Name))
-	p.visit.SawSpec(subject, core.Versions{subject.Object.String(): cluster.SpecVersion(string(s.current.UID), s.current.Generation)})
+	p.visit.KnowsSpec(childKind.Named(s.namespace, s.current.Name), s.current)
 }
 
 // findChildren reads the ExternalSecrets of every name that ours may have, in all namespaces.

@@ -15,6 +15,9 @@ import (
 // lockOwner is the Who of the engine's locks.
 const lockOwner = "lull"
 
+// TakenByLull reports whether the lock is that of one of lull's runs.
+func (l Lock) TakenByLull() bool { return l.Who == lockOwner }
+
 // inputs is a job with what it reads: new objects, and copies of stored ones.
 type inputs struct {
 	request Request
