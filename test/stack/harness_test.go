@@ -11,9 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kjson "k8s.io/apimachinery/pkg/util/json"
-	"sigs.k8s.io/yaml"
 
 	api "github.com/lullops/lull/api/stack/v1alpha1"
 	"github.com/lullops/lull/internal/app/apptest"
@@ -205,10 +203,4 @@ func (h *harness) forget() {
 		}
 	}
 	require.NotContains(h.t, h.stored(), "journals/")
-}
-
-func unstructuredOf(t *testing.T, manifest string) *unstructured.Unstructured {
-	var object unstructured.Unstructured
-	require.NoError(t, yaml.Unmarshal([]byte(manifest), &object))
-	return &object
 }
