@@ -74,9 +74,14 @@ func (w *world) tickAndWait(ctx context.Context, functions ...string) (worked in
 // settle ticks until nothing is left to do, and the feeds have passed lull's own writes. The cluster must not linger.
 func (w *world) settle(ctx context.Context, functions ...string) error {
 	calm := 0
+	isBusy := func() bool { return slices.ContainsFunc(functions, func(f string) bool { return w.Running(f) > 0 }) }
 	return until(ctx, "nothing is left to do", func(ctx context.Context) (bool, error) {
+		if isBusy() { // Each tick has the holder of a feed read on, so ticks this close together would keep it there.
+			calm = 0
+			return false, nil
+		}
 		worked, err := w.tickAndWait(ctx, functions...)
-		if calm++; worked > 0 || slices.ContainsFunc(functions, func(f string) bool { return w.Running(f) > 0 }) {
+		if calm++; worked > 0 || isBusy() {
 			calm = 0
 		}
 		return calm == 2, err
