@@ -1,6 +1,7 @@
 package stacktest
 
 import (
+	"cmp"
 	"io/fs"
 	"testing"
 
@@ -21,7 +22,7 @@ func ServeArchive(t testing.TB, files fs.FS) string {
 func (n Namespace) PublishSource(name string, files fs.FS) {
 	n.t.Helper()
 	n.Apply("{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: " + name + "}, spec: {url: unused}}")
-	_, err := startSources(n.t).Publish(n.t.Context(), n.Resource("GitRepository"), name, files)
+	_, err := startSources(cmp.Or(n.whole, n.t)).Publish(n.t.Context(), n.Resource("GitRepository"), name, files)
 	require.NoError(n.t, err)
 }
 

@@ -1,6 +1,7 @@
 package stacktest
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"strings"
@@ -21,18 +22,22 @@ type Namespace struct {
 	Name string
 
 	t testing.TB
+	// whole is the test that t is a step of, if any. What a step starts must last for the later ones.
+	whole testing.TB
 }
 
 // In returns the same helpers for another namespace, which it creates if need be.
 func (n Namespace) In(name string) Namespace {
 	n.t.Helper()
-	other := Namespace{Name: name, t: n.t}
+	other := Namespace{Name: name, t: n.t, whole: n.whole}
 	other.create()
 	return other
 }
 
 // For returns the same helpers for a subtest, so that their failures are its own.
-func (n Namespace) For(t testing.TB) Namespace { return Namespace{Name: n.Name, t: t} }
+func (n Namespace) For(t testing.TB) Namespace {
+	return Namespace{Name: n.Name, t: t, whole: cmp.Or(n.whole, n.t)}
+}
 
 // create also makes the default ServiceAccount, rather than wait for its controller to.
 func (n Namespace) create() {
