@@ -23,7 +23,7 @@ DOES_MORE_IN_FULL = $(sort $(dir $(shell grep -rlE 'testing\.Short|/(stacktest|t
 
 # `make lint` does the vetting. Go's test cache cannot see the binaries and servers of the second run, hence -count=1.
 test: tools
-	go test -vet=off -race -short $$(go list ./... | grep -vE '/lull/(test|bench)(/|$$)')
+	GORACE=atexit_sleep_ms=0 go test -vet=off -race -short $$(go list ./... | grep -vE '/lull/(test|bench)(/|$$)')
 	go test -vet=off -count=1 -p $(SUITES) -timeout 30m $(END_TO_END) $(DOES_MORE_IN_FULL)
 
 # New seeds for every seeded test, and fuzzing, for this long in all. ONLY narrows it to matching tests.

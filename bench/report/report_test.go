@@ -37,7 +37,7 @@ func verdictOn(t *testing.T, results Results, target string) string {
 	return ""
 }
 
-func TestVerdicts(t *testing.T) {
+func TestATargetIsJudgedByMediansAndByTheWorstMemory(t *testing.T) {
 	for name, tc := range map[string]struct{ target, want string }{
 		"medians are compared, and a tie holds":        {"1.5 times as fast as ESO with 16 workers", "met: 1.50 times as fast"},
 		"a near miss is a miss":                        {"3 times as fast as ESO's defaults", "missed: 2.90 times as fast"},
@@ -98,7 +98,7 @@ func TestAFileOfAnotherKindIsRefused(t *testing.T) {
 	}
 }
 
-func TestStatistics(t *testing.T) {
+func TestFiguresAreSummedUpAndRoundedToThreeDigits(t *testing.T) {
 	var hundred Values
 	for i := range 100 {
 		hundred = append(hundred, float64(100-i))

@@ -69,9 +69,9 @@ func (p *pace) end() {
 }
 
 // overdueBatches counts the batches of secrets that lull was right to send before they were full.
-// There are none unless the machine is very busy.
+// There are none unless the machine is very busy. More than a few mean that lull itself has stalled.
 func (p *pace) overdueBatches() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.overdue
+	return min(p.overdue, 5)
 }

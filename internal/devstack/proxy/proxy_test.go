@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestDescribeKubernetes(t *testing.T) {
+func TestACallToTheClusterIsNamedByItsVerbAndResource(t *testing.T) {
 	for line, want := range map[string]Call{
 		"GET /apis/batch/v1":                                {Operation: "get"},
 		"GET /api/v1/secrets?watch=true":                    {Operation: "watch", Resource: "secrets"},
