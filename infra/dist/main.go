@@ -23,7 +23,10 @@ const (
 var (
 	functions = []string{"stamp", "plan", "sync", "runner", "doorbell"}
 	// companions go into the archive as they are.
-	companions = []string{"LICENSE", "README.md", "docs", "events", "examples", "infra/aws"}
+	companions = []string{
+		"LICENSE", "README.md", "CONTRIBUTING.md", "bench/results.json", "docs", "events", "examples",
+		"infra/admission", "infra/aws", "infra/rbac", "infra/webhook",
+	}
 )
 
 func main() {
