@@ -33,6 +33,14 @@ func (s *source) fetch(ctx context.Context, keys []string) []Result[string] {
 	return results
 }
 
+// joinAll counts all the runs before any of them starts. One that started sooner could find itself alone.
+func joinAll(crowd *Crowd, runs int) (leaves []func()) {
+	for range runs {
+		leaves = append(leaves, crowd.Join(nil))
+	}
+	return leaves
+}
+
 func TestALoneRunDoesNotWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		crowd, s, began := &Crowd{}, &source{}, time.Now()
@@ -49,8 +57,7 @@ func TestRunsThatTrickleInFillTheBatches(t *testing.T) {
 		crowd, s := &Crowd{}, &source{takes: 50 * time.Millisecond}
 		group := NewGroup(crowd, 20, s.fetch)
 		var runs sync.WaitGroup
-		for i := range 50 {
-			leave := crowd.Join(nil)
+		for i, leave := range joinAll(crowd, 50) {
 			runs.Go(func() {
 				defer leave()
 				time.Sleep(time.Duration(i) * 30 * time.Millisecond)
@@ -144,8 +151,8 @@ func TestAStallSendsTheBatchesOfAllCredentials(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		crowd, began := &Crowd{}, time.Now()
 		var runs sync.WaitGroup
-		for range 10 {
-			defer crowd.Join(nil)()
+		for _, leave := range joinAll(crowd, 10) {
+			defer leave()
 			runs.Go(func() { NewGroup(crowd, 20, (&source{}).fetch).Get(t.Context(), began, "a") })
 		}
 		runs.Wait()
