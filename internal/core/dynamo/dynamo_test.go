@@ -21,7 +21,8 @@ import (
 func TestMain(m *testing.M) { stacktest.MainAWSOnly(m) }
 
 var (
-	now      = time.Unix(1_800_000_000, 0)
+	// now is in the past for good, since some tests go on from it by the real clock.
+	now      = time.Unix(1_700_000_000, 0)
 	key      = core.Key{Cluster: "east", Namespace: "team", Kind: "Thing", Name: "a"}
 	claim    = core.Claim{Token: "mine", Now: now, Until: now.Add(time.Minute)}
 	interest = core.Interest{Reader: key, Subject: core.Subject{Topic: core.Topic{Name: "s3"}, Object: core.Object{Name: "x"}}}
