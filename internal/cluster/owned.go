@@ -3,8 +3,39 @@ package cluster
 import (
 	"context"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
+
+// PutAsRead makes an object as wanted, if it is still as it was read and the run still has its
+// lease. current is what was read, nil if there was none, and wanted is an edited copy of it. It
+// returns the object as stored, or nil if it wrote nothing. explain words the error of the write.
+func PutAsRead[T any, P Object[T]](ctx context.Context, v *Visit, kind Kind, current, wanted P, explain func(error) error) (*T, error) {
+	if equality.Semantic.DeepEqual(current, wanted) {
+		return nil, nil
+	}
+	if err := v.ConfirmLease(ctx); err != nil {
+		return nil, err
+	}
+	write := Update[T, P]
+	if current == nil {
+		write = Create[T, P]
+	}
+	written, err := write(ctx, v.Client, kind, wanted, FieldManager)
+	if err != nil {
+		return nil, explain(err)
+	}
+	return written, nil
+}
+
+// DraftSecret gives PutAsRead's wanted, yet to be edited: a copy of current or, for nil, an empty Secret.
+func DraftSecret(ref Ref, current *corev1.Secret) *corev1.Secret {
+	if current != nil {
+		return current.DeepCopy()
+	}
+	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: ref.Namespace, Name: ref.Name}, Type: corev1.SecretTypeOpaque}
+}
 
 // DeleteAsRead deletes an object if it is still as it was read, and the run still has its lease.
 // A holder that was frozen before the read could otherwise delete what its successor has made.

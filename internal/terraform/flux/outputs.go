@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -140,24 +139,16 @@ func (p *pass) convergeSecret(ctx context.Context, target *tofu.OutputsSecret, d
 	case len(data) == 0:
 		return p.visit.DeleteAsRead(ctx, ref, current)
 	}
-	wanted, write := current.DeepCopy(), cluster.Update[corev1.Secret]
-	if current == nil {
-		wanted = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: ref.Namespace, Name: ref.Name}, Type: corev1.SecretTypeOpaque}
-		write = cluster.Create[corev1.Secret]
-	}
+	wanted := cluster.DraftSecret(ref, current)
 	fillSecret(wanted, target, data, owner)
-	if equality.Semantic.DeepEqual(current, wanted) {
-		return nil
-	}
-	if err := p.visit.ConfirmLease(ctx); err != nil {
-		return err
-	}
-	written, err := write(ctx, p.visit.Client, cluster.Secrets, wanted, cluster.FieldManager)
-	if apierrors.IsInvalid(err) || apierrors.IsRequestEntityTooLargeError(err) {
-		return fault.New(tofu.ReasonOutputsWritingFailed, "%v", err)
-	}
-	if err != nil {
+	written, err := cluster.PutAsRead(ctx, p.visit, cluster.Secrets, current, wanted, func(err error) error {
+		if apierrors.IsInvalid(err) || apierrors.IsRequestEntityTooLargeError(err) {
+			return fault.New(tofu.ReasonOutputsWritingFailed, "%v", err)
+		}
 		return fmt.Errorf("write the outputs to %s: %w", ref, err)
+	})
+	if written == nil {
+		return err
 	}
 	p.visit.Knows(cluster.Secrets, written)
 	p.inform(ctx, tofu.ReasonTerraformOutputsWritten, "Outputs written to Secret "+target.Name)

@@ -1,13 +1,13 @@
 package terranetes
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -40,26 +40,18 @@ func (p *pass) putSecret(ctx context.Context, ref cluster.Ref, current *corev1.S
 	if current != nil && !p.owns(current) {
 		return nil, &refusedError{ref, "exists and does not belong to this Configuration"}
 	}
-	wanted, write := current.DeepCopy(), cluster.Update[corev1.Secret]
-	if current == nil {
-		wanted = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: ref.Namespace, Name: ref.Name}, Type: corev1.SecretTypeOpaque}
-		write = cluster.Create[corev1.Secret]
-	}
+	wanted := cluster.DraftSecret(ref, current)
 	wanted.Data = data
-	if err := p.claim(ctx, wanted, controls); err != nil || equality.Semantic.DeepEqual(current, wanted) {
-		return current, err
-	}
-	if err := p.visit.ConfirmLease(ctx); err != nil {
+	if err := p.claim(ctx, wanted, controls); err != nil {
 		return nil, err
 	}
-	written, err := write(ctx, p.visit.Client, cluster.Secrets, wanted, cluster.FieldManager)
-	switch {
-	case apierrors.IsInvalid(err), apierrors.IsRequestEntityTooLargeError(err), apierrors.IsForbidden(err), apierrors.IsBadRequest(err):
-		return nil, &refusedError{ref, "cannot be written: " + err.Error()}
-	case err != nil:
-		return nil, fmt.Errorf("write %s: %w", ref, err)
-	}
-	return written, nil
+	written, err := cluster.PutAsRead(ctx, p.visit, cluster.Secrets, current, wanted, func(err error) error {
+		if apierrors.IsInvalid(err) || apierrors.IsRequestEntityTooLargeError(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) {
+			return &refusedError{ref, "cannot be written: " + err.Error()}
+		}
+		return fmt.Errorf("write %s: %w", ref, err)
+	})
+	return cmp.Or(written, current), err
 }
 
 // claim labels a Secret and, in the Configuration's namespace, ties it to the Configuration.

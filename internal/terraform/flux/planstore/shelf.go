@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -92,9 +91,9 @@ func (s shelf[T, P]) put(ctx context.Context, p piece, current P) error {
 		return err
 	}
 	owner.Controller, owner.BlockOwnerDeletion = nil, nil
-	wanted, write := P(new(T)), cluster.Create[T, P]
+	wanted := P(new(T))
 	if current != nil {
-		wanted, write = current.DeepCopy(), cluster.Update[T, P]
+		wanted = current.DeepCopy()
 	}
 	wanted.SetNamespace(s.object.Namespace)
 	wanted.SetName(p.name)
@@ -102,13 +101,7 @@ func (s shelf[T, P]) put(ctx context.Context, p piece, current P) error {
 	wanted.SetAnnotations(labels.Merge(wanted.GetAnnotations(), p.annotations))
 	wanted.SetOwnerReferences(append(slices.DeleteFunc(wanted.GetOwnerReferences(), s.isOwner), owner))
 	s.fill(wanted, p.data)
-	if equality.Semantic.DeepEqual(current, wanted) {
-		return nil
-	}
-	if err := s.visit.ConfirmLease(ctx); err != nil {
-		return err
-	}
-	_, err = write(ctx, s.visit.Client, s.form.kind, wanted, cluster.FieldManager)
+	_, err = cluster.PutAsRead[T](ctx, s.visit, s.form.kind, current, wanted, func(err error) error { return err })
 	return err
 }
 
