@@ -140,7 +140,7 @@ func (r *Roles) AssumeWebIdentity(ctx context.Context, tokens *Tokens, client *c
 	audiences := append([]string{cmp.Or(w.Account.Annotations[AudienceAnnotation], "sts.amazonaws.com")}, w.Audiences...)
 	id := fingerprint(append([]string{"web", client.Name(), string(w.Account.UID), role, w.Region, w.SessionName}, audiences...)...)
 	return r.session(ctx, id, role, func(ctx context.Context) (*types.Credentials, error) {
-		token, err := tokens.Token(ctx, client, w.Account, minLifetime, audiences...)
+		token, err := tokens.Token(ctx, client, w.Account, MinLifetime, audiences...)
 		if err != nil {
 			return nil, err
 		}

@@ -16,8 +16,8 @@ import (
 	"github.com/lullops/lull/internal/core"
 )
 
-// minLifetime is the shortest that the API server grants.
-const minLifetime = 10 * time.Minute
+// MinLifetime is the shortest that the API server grants a token.
+const MinLifetime = 10 * time.Minute
 
 // Tokens asks for each token once. Keep one per invocation; the zero value is ready.
 type Tokens struct {
@@ -47,9 +47,9 @@ func Account(ctx context.Context, v *cluster.Visit, namespace, name string) (*co
 // Token returns a token of the account with at least half the lifetime left, unless the API
 // server shortens it. With no audiences it is for the API server itself.
 func (t *Tokens) Token(ctx context.Context, client *cluster.Client, account *corev1.ServiceAccount, lifetime time.Duration, audiences ...string) (string, error) {
-	lifetime = max(lifetime, minLifetime)
+	lifetime = max(lifetime, MinLifetime)
 	key := tokenKey{client.Name(), account.UID, strings.Join(audiences, "\x00"), lifetime}
-	return t.tokens.Cached(ctx, key, minLifetime/2, func(ctx context.Context) (string, error) {
+	return t.tokens.Cached(ctx, key, MinLifetime/2, func(ctx context.Context) (string, error) {
 		ref := cluster.ServiceAccounts.Named(account.Namespace, account.Name)
 		granted, err := cluster.Post(ctx, client, ref, "token", &authenticationv1.TokenRequest{
 			Spec: authenticationv1.TokenRequestSpec{Audiences: audiences, ExpirationSeconds: new(int64(lifetime.Seconds()))},
@@ -59,4 +59,13 @@ func (t *Tokens) Token(ctx context.Context, client *cluster.Client, account *cor
 		}
 		return granted.Status.Token, nil
 	})
+}
+
+// Client returns a client of the same cluster that acts as the account, with a token from Token.
+func (t *Tokens) Client(ctx context.Context, client *cluster.Client, account *corev1.ServiceAccount, lifetime time.Duration) (*cluster.Client, error) {
+	token, err := t.Token(ctx, client, account, lifetime)
+	if err != nil {
+		return nil, err
+	}
+	return client.As(token)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -15,18 +14,17 @@ import (
 	"github.com/lullops/lull/internal/identity"
 )
 
-const tokenLifetime = 10 * time.Minute
-
 func (p *pass) accountName() string {
 	return cmp.Or(p.runnable.Spec.ServiceAccountName, carto.DefaultServiceAccountName)
 }
 
+// assumeAccount does not use Tokens.Client, since Cartographer has a reason for each step.
 func (p *pass) assumeAccount(ctx context.Context) error {
 	account, err := identity.Account(ctx, p.Visit, p.runnable.Namespace, p.accountName())
 	if err != nil {
 		return fault{error: err, reason: carto.ReasonServiceAccountError}
 	}
-	token, err := p.tokens.Token(ctx, p.Client, account, tokenLifetime)
+	token, err := p.tokens.Token(ctx, p.Client, account, identity.MinLifetime)
 	if err != nil {
 		return fault{error: err, reason: carto.ReasonServiceAccountTokenError}
 	}

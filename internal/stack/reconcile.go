@@ -20,8 +20,7 @@ import (
 
 const (
 	// concurrency is how many nodes of one Stack move at once.
-	concurrency   = 16
-	tokenLifetime = 10 * time.Minute
+	concurrency = 16
 	// maxWindDown is the time left for the calls under way, and for the status.
 	maxWindDown = 30 * time.Second
 )
@@ -151,11 +150,7 @@ func (p *pass) accountClient(ctx context.Context) (*cluster.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	token, err := p.tokens.Token(ctx, p.Client, account, tokenLifetime)
-	if err != nil {
-		return nil, err
-	}
-	return p.Client.As(token)
+	return p.tokens.Client(ctx, p.Client, account, identity.MinLifetime)
 }
 
 // prepare puts on the Stack what must be there before its first object is.

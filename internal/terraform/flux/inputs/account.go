@@ -38,17 +38,13 @@ func findAccount(ctx context.Context, visit *cluster.Visit, object *tofu.Terrafo
 // reader reads as the account. Without one it reads as lull, and the builder keeps to the
 // object's namespace.
 func (r *Resolver) reader(visit *cluster.Visit, account *corev1.ServiceAccount) readFunc {
-	return func(ctx context.Context, ref cluster.Ref) (*data, error) {
+	return func(ctx context.Context, ref cluster.Ref) (_ *data, err error) {
 		if err := visit.Declare(ctx, ref); err != nil {
 			return nil, err
 		}
 		client := visit.Client
 		if account != nil {
-			token, err := r.tokens.Token(ctx, client, account, tokenLifetime)
-			if err != nil {
-				return nil, err
-			}
-			if client, err = client.As(token); err != nil {
+			if client, err = r.tokens.Client(ctx, client, account, tokenLifetime); err != nil {
 				return nil, err
 			}
 		}

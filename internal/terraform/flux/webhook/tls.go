@@ -7,7 +7,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -15,6 +14,7 @@ import (
 
 	tofu "github.com/lullops/lull/api/tofu/v1alpha2"
 	"github.com/lullops/lull/internal/cluster"
+	"github.com/lullops/lull/internal/identity"
 	"github.com/lullops/lull/internal/terraform/flux/fault"
 )
 
@@ -22,11 +22,7 @@ import (
 // for its webhooks (tls.crt and tls.key), the authority to trust (ca.crt), or both.
 const AnnotationTLSSecret = "lull.dev/webhook-tls-secret"
 
-const (
-	authorityKey = "ca.crt"
-	// tokenLifetime is the shortest that the API server grants.
-	tokenLifetime = 10 * time.Minute
-)
+const authorityKey = "ca.crt"
 
 // readTLS returns nil if the object names no Secret.
 func (c *Checker) readTLS(ctx context.Context, visit *cluster.Visit, object *tofu.Terraform) (*tls.Config, error) {
@@ -67,11 +63,7 @@ func (c *Checker) readAsAccount(ctx context.Context, client *cluster.Client, obj
 	case account == nil && name != tofu.DefaultServiceAccountName:
 		return nil, fault.New(tofu.ReasonAccessDenied, "spec.serviceAccountName: ServiceAccount %s not found", name)
 	case account != nil:
-		token, err := c.tokens.Token(ctx, client, account, tokenLifetime)
-		if err != nil {
-			return nil, err
-		}
-		if client, err = client.As(token); err != nil {
+		if client, err = c.tokens.Client(ctx, client, account, identity.MinLifetime); err != nil {
 			return nil, err
 		}
 	}
