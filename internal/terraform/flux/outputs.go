@@ -23,12 +23,8 @@ import (
 	"github.com/lullops/lull/internal/terraform/flux/fault"
 )
 
-// Bounds on the status: a count of names, and sizes in bytes.
-const (
-	maxListedOutputs = 500
-	maxInventory     = 512 << 10
-	maxResourceID    = 2 << 10
-)
+// maxListedOutputs bounds the names in the status.
+const maxListedOutputs = 500
 
 func checkOutputsSecret(target *tofu.OutputsSecret, state engine.StateRef) error {
 	switch {
@@ -76,22 +72,6 @@ func (p *pass) showState(ctx context.Context, want desired) (map[string][]byte, 
 		p.set(tofu.ConditionOutput, yes(tofu.ReasonTerraformOutputsWritten, "Outputs written"))
 	}
 	return data, err
-}
-
-// inventoryOf lists as many resources as leave the object small enough to store.
-func inventoryOf(resources []job.Resource, secrets []string) *tofu.Inventory {
-	if len(resources) == 0 {
-		return nil
-	}
-	inventory, mask, size := &tofu.Inventory{}, job.NewMasker(secrets), 0
-	for _, resource := range resources {
-		entry := tofu.InventoryEntry{Name: resource.Name, Type: resource.Type, ID: cluster.Truncate(mask.Replace(resource.ID), maxResourceID)}
-		if size += len(entry.Name) + len(entry.Type) + len(entry.ID) + len(`{"n":"","t":"","id":""},`); size > maxInventory {
-			break
-		}
-		inventory.Entries = append(inventory.Entries, entry)
-	}
-	return inventory
 }
 
 // secretData gives a string as its text, and any other output as JSON with its
