@@ -156,12 +156,11 @@ func (b *bench) clear(ctx context.Context, w *world, work backlog, c contender) 
 
 // finishLull reads the meter once a function makes no calls and has nothing due.
 func (w *world) finishLull(ctx context.Context, function string) (reading, error) {
-	// Beside copies, the feed holds each batch of changes back for a while, and is silent meanwhile.
-	const heldBack = 8 * time.Second
 	for {
 		err := w.awaitQuiet(ctx)
 		if err == nil && len(w.read().processes) > 1 {
-			err = errors.Join(sleep(ctx, heldBack), w.awaitQuiet(ctx))
+			// Beside copies, the feed holds each batch of changes back, so quiet may not be the end.
+			err = errors.Join(sleep(ctx, core.LongestSilence), w.awaitQuiet(ctx))
 		}
 		if err != nil {
 			return reading{}, err

@@ -12,6 +12,10 @@ const (
 	demandPoll = 100 * time.Millisecond
 )
 
+// LongestSilence is about how long a lingering feed with changes in hand may make no call: it
+// waits in AwaitDemand after one batch, and in AwaitOthers before the next.
+const LongestSilence = lookEvery + runsEnd
+
 // Feed reads a cluster's changes. It is leased like any record, one per function and cluster.
 // It only wakes other records, and moves its cursors only after that has succeeded.
 type Feed interface {
