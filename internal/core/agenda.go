@@ -46,6 +46,7 @@ type lane struct {
 	answered bool
 	failures int
 	// sharedUntil is how long other invocations are taken to work on a backlog of the cluster.
+	// It only slows the feed: see noteCompany.
 	sharedUntil time.Time
 	// misses counts the leases refused since the queue was last checked against the index.
 	misses   int

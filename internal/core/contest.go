@@ -17,8 +17,13 @@ const (
 	companyLasts = lookEvery + 2*time.Second
 )
 
-// noteCompany keeps a tick that joins others at a backlog from starting copies of its own. If the
+// noteCompany draws two conclusions from the leases that others hold in a cluster.
+//
+// If several invocations are at work, this one starts no copies for as long as it lasts. If the
 // table or the cluster is what holds them back, more copies each minute would choke it.
+//
+// If even one is, the cluster counts as shared for a few seconds, in which its feed waits for their
+// runs to end (AwaitOthers). This invocation's own copies make it shared too, and bar no more copies.
 func (inv *invocation) noteCompany(cluster string, candidates []Candidate) {
 	running, now, taken := inv.runningNow(), time.Now(), 0
 	for _, c := range candidates {
@@ -27,7 +32,7 @@ func (inv *invocation) noteCompany(cluster string, candidates []Candidate) {
 		}
 	}
 	if taken > inv.Workers { // One invocation cannot hold so many, so it has copies or company already.
-		inv.hasCompany.Store(true)
+		inv.copiesBarred.Store(true)
 	}
 	if taken > inv.Workers/2 { // A few are only those of some event.
 		inv.agenda.share(cluster)

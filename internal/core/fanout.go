@@ -37,7 +37,7 @@ func (f *fanOut) consider(ctx context.Context) {
 	// A backlog that still grows is not shared out yet: the copies would get too little of it.
 	settled := backlog <= f.backlog
 	f.backlog = backlog
-	if len(inv.event.Work) > 0 || inv.hasCompany.Load() || !settled || time.Since(f.began) < trial {
+	if len(inv.event.Work) > 0 || inv.copiesBarred.Load() || !settled || time.Since(f.began) < trial {
 		return
 	}
 	copies, share := shares(backlog, done-f.doneBefore, time.Since(f.began), inv.Copies-f.started)

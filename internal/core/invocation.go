@@ -64,8 +64,9 @@ type invocation struct {
 	sightings sightings
 	summary   tally
 	herald    herald
-	// hasCompany is set once other invocations have been seen busy with a cluster's backlog.
-	hasCompany atomic.Bool
+	// copiesBarred is set, for all clusters and for good, once several other invocations have been
+	// seen busy with a backlog. See noteCompany.
+	copiesBarred atomic.Bool
 	// announced holds the topics that a feed is sure to follow.
 	announced Shared[Topic, struct{}]
 
