@@ -58,8 +58,7 @@ func (inv *invocation) lingers(cluster string) bool {
 func (inv *invocation) tryFeed(ctx context.Context, key Key) *slot {
 	lingers := inv.lingers(key.Cluster)
 	record, err := inv.acquire(ctx, key, inv.event.Tick)
-	var unavailable *UnavailableError
-	if errors.As(err, &unavailable) {
+	if unavailable, ok := errors.AsType[*UnavailableError](err); ok {
 		return inv.awaitFeed(ctx, unavailable.Record, lingers)
 	}
 	inv.lookOnce(ctx, key.Cluster)

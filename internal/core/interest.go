@@ -45,7 +45,8 @@ func (s Subject) checkSize() error {
 	if len(s.Topic.Name) > maxTopic {
 		return fmt.Errorf("the kind %.40q… has over %d bytes with its group: correct the apiVersion and kind", s.Topic.Name, maxTopic)
 	}
-	if text := s.Namespace + "/" + s.Name + s.Selector; len(text) > maxSubject {
+	if len(s.Namespace)+len("/")+len(s.Name)+len(s.Selector) > maxSubject {
+		text := s.Object.String() + s.Selector
 		return fmt.Errorf("the name or selector %.40q… of a %s has over %d bytes: shorten it", text, s.Topic.Name, maxSubject)
 	}
 	return nil

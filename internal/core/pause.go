@@ -46,7 +46,7 @@ func (c Cluster) PausesOf(key Key) []Pause {
 // Halts reports whether a record is to start nothing new: it is paused, or its namespace is being
 // released.
 func (c Cluster) Halts(key Key) bool {
-	return slices.Contains(c.Draining, key.Namespace) || slices.ContainsFunc(c.Pauses, func(p Pause) bool { return p.Scope.Covers(key) })
+	return c.Drains(key.Namespace) || slices.ContainsFunc(c.Pauses, func(p Pause) bool { return p.Scope.Covers(key) })
 }
 
 // Settler is a Reconciler that can have work open between runs.

@@ -59,7 +59,8 @@ func (f Family) member(data []byte) json.RawMessage {
 	return members[f.Member]
 }
 
-// Decode reads a JSON document. With an error it returns zero, never a part.
+// Decode reads a JSON document. With an error it returns zero, never a part. The version is
+// read in a pass of its own, since a newer shape may not fit a T, or may seem to.
 func Decode[T any](f Family, what string, data []byte) (T, error) {
 	var value, zero T
 	if err := f.Check(what, f.VersionOf(data)); err != nil {

@@ -3,7 +3,8 @@ package clusterexternalsecret
 import (
 	"context"
 	"errors"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/lullops/lull/internal/core"
 )
@@ -16,20 +17,20 @@ const writers = 16
 func inParallel[T any](ctx context.Context, items []T, do func(T) error) []error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	errs, slots := make([]error, len(items)), make(chan struct{}, writers)
-	var group sync.WaitGroup
+	errs := make([]error, len(items))
+	var group errgroup.Group
+	group.SetLimit(writers)
 	for i, item := range items {
-		slots <- struct{}{}
-		group.Go(func() {
-			defer func() { <-slots }()
+		group.Go(func() error {
 			if errs[i] = context.Cause(ctx); errs[i] == nil {
 				errs[i] = do(item)
 			}
 			if errors.Is(errs[i], core.ErrUnreachable) {
 				stop(errs[i])
 			}
+			return nil
 		})
 	}
-	group.Wait()
+	_ = group.Wait() // The failures are in errs.
 	return errs
 }

@@ -136,6 +136,7 @@ func (s *Session) reviseHold(ctx context.Context, run *Run, incomplete bool) err
 	return nil
 }
 
+// clip bounds a text from outside. cluster.Truncate would bring a Kubernetes client into the engine.
 func clip(text string, limit int) string {
 	if len(text) <= limit {
 		return text

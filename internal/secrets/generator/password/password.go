@@ -12,6 +12,8 @@ import (
 	mathrand "math/rand/v2"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	generatorsv1 "github.com/lullops/lull/api/generators/v1alpha1"
 )
 
@@ -90,12 +92,12 @@ func classesOf(spec generatorsv1.PasswordSpec) ([]class, error) {
 	if length < 0 || length > maxLength {
 		return nil, fmt.Errorf("spec.length is %d: give 1 to %d", length, maxLength)
 	}
-	symbolSet := cmp.Or(valueOr(spec.SymbolCharacters, ""), defaultSymbols)
+	symbolSet := cmp.Or(ptr.Deref(spec.SymbolCharacters, ""), defaultSymbols)
 	if len(symbolSet) > maxSymbols {
 		return nil, fmt.Errorf("spec.symbolCharacters has %d bytes: give at most %d", len(symbolSet), maxSymbols)
 	}
-	symbols := class{"spec.symbols", "symbols", distinct(symbolSet), valueOr(spec.Symbols, length/4)}
-	digits := class{"spec.digits", "digits", []rune(decimal), valueOr(spec.Digits, length/4)}
+	symbols := class{"spec.symbols", "symbols", distinct(symbolSet), ptr.Deref(spec.Symbols, length/4)}
+	digits := class{"spec.digits", "digits", []rune(decimal), ptr.Deref(spec.Digits, length/4)}
 	for _, c := range []class{symbols, digits} {
 		if c.count < 0 || c.count > length {
 			return nil, fmt.Errorf("%s is %d: give 0 to %d, which is spec.length", c.field, c.count, length)
@@ -165,11 +167,4 @@ func distinct(characters string) []rune {
 
 func without(characters, taken []rune) []rune {
 	return slices.DeleteFunc(slices.Clone(characters), func(r rune) bool { return slices.Contains(taken, r) })
-}
-
-func valueOr[T any](pointer *T, fallback T) T {
-	if pointer == nil {
-		return fallback
-	}
-	return *pointer
 }
