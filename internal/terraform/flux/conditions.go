@@ -71,3 +71,8 @@ func (p *pass) remove(kind string) {
 func (p *pass) condition(kind string) metav1.Condition {
 	return ptr.OrZero(meta.FindStatusCondition(p.memory.Status.Conditions, kind))
 }
+
+// shownReady is Ready as the object shows it, which may not be as the pass has set it.
+func (p *pass) shownReady() metav1.Condition {
+	return ptr.OrZero(meta.FindStatusCondition(p.object.Status.Conditions, tofu.ConditionReady))
+}

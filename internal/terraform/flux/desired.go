@@ -9,7 +9,6 @@ import (
 	"github.com/lullops/lull/internal/runner/job"
 	"github.com/lullops/lull/internal/terraform/engine"
 	"github.com/lullops/lull/internal/terraform/flux/depends"
-	"github.com/lullops/lull/internal/terraform/flux/fault"
 	"github.com/lullops/lull/internal/terraform/flux/inputs"
 )
 
@@ -67,8 +66,8 @@ func (p *pass) resolve(ctx context.Context) (desired, error) {
 	if err != nil {
 		return want, err
 	}
-	if err := checkOutputsSecret(p.object.Spec.WriteOutputsToSecret, inputs.StateRef(p.object)); err != nil {
-		return want, fault.Stall(inputs.ReasonInvalidSpec, "spec.writeOutputsToSecret: %v", err)
+	if err := p.checkOutputs(); err != nil {
+		return want, err
 	}
 	if want.Request, err = p.request(ctx); err != nil && want.Origin.Revision == "" {
 		return want, err

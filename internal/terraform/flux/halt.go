@@ -3,20 +3,14 @@ package flux
 import (
 	"context"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-
 	tofu "github.com/lullops/lull/api/tofu/v1alpha2"
 	"github.com/lullops/lull/internal/core"
-	"github.com/lullops/lull/internal/terraform/flux/fault"
-	"github.com/lullops/lull/internal/terraform/flux/inputs"
-	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 // hasLooseEnds reports whether a halted object has a run to settle, or still shows one. Any other
 // is left alone, or its status would claim a generation that nothing has looked at.
 func (p *pass) hasLooseEnds() bool {
-	shown := ptr.OrZero(meta.FindStatusCondition(p.object.Status.Conditions, tofu.ConditionReady))
-	return p.memory.Ledger.Open != nil || shown.Reason == tofu.ReasonProgressing
+	return p.memory.Ledger.Open != nil || p.shownReady().Reason == tofu.ReasonProgressing
 }
 
 // halt ends a pass that has settled the last run, and may start no other.
@@ -51,13 +45,12 @@ func (p *pass) finishApply(ctx context.Context) error {
 	if !p.memory.OutputsDue {
 		return nil
 	}
+	if err := p.checkOutputs(); err != nil {
+		return err
+	}
 	var want desired
 	want.Module.Options.Destroy = p.object.Spec.Destroy
-	err := checkOutputsSecret(p.object.Spec.WriteOutputsToSecret, inputs.StateRef(p.object))
-	if err != nil {
-		return fault.Stall(inputs.ReasonInvalidSpec, "spec.writeOutputsToSecret: %v", err)
-	}
-	_, err = p.showState(ctx, want)
+	_, err := p.showState(ctx, want)
 	p.memory.OutputsDue = err != nil
 	return err
 }

@@ -21,10 +21,18 @@ import (
 	"github.com/lullops/lull/internal/runner/job"
 	"github.com/lullops/lull/internal/terraform/engine"
 	"github.com/lullops/lull/internal/terraform/flux/fault"
+	"github.com/lullops/lull/internal/terraform/flux/inputs"
 )
 
 // maxListedOutputs bounds the names in the status.
 const maxListedOutputs = 500
+
+func (p *pass) checkOutputs() error {
+	if err := checkOutputsSecret(p.object.Spec.WriteOutputsToSecret, inputs.StateRef(p.object)); err != nil {
+		return fault.Stall(inputs.ReasonInvalidSpec, "spec.writeOutputsToSecret: %v", err)
+	}
+	return nil
+}
 
 func checkOutputsSecret(target *tofu.OutputsSecret, state engine.StateRef) error {
 	switch {

@@ -12,8 +12,6 @@ import (
 	"context"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-
 	tofu "github.com/lullops/lull/api/tofu/v1alpha2"
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/core"
@@ -25,7 +23,6 @@ import (
 	"github.com/lullops/lull/internal/terraform/flux/inputs"
 	"github.com/lullops/lull/internal/terraform/flux/source"
 	"github.com/lullops/lull/internal/terraform/flux/webhook"
-	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 // Terraforms is the kind, in whichever version the cluster serves.
@@ -138,7 +135,7 @@ func (p *pass) noteRequests() {
 	if at := p.object.Annotations[tofu.AnnotationRequestedAt]; at != "" && at != m.Status.LastHandledReconcileAt {
 		m.Requested, m.Status.LastHandledReconcileAt = true, at
 	}
-	if ptr.OrZero(meta.FindStatusCondition(p.object.Status.Conditions, tofu.ConditionReady)).Reason == tofu.ReasonReplanRequested {
+	if p.shownReady().Reason == tofu.ReasonReplanRequested {
 		m.Requested, m.InStep = true, nil
 		m.dropPlan()
 	}

@@ -2,13 +2,11 @@ package flux
 
 import (
 	"context"
-	"fmt"
 
 	tofu "github.com/lullops/lull/api/tofu/v1alpha2"
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/rehearsal"
 	"github.com/lullops/lull/internal/terraform/engine/record"
-	"github.com/lullops/lull/internal/terraform/flux/inputs"
 )
 
 // Rehearse implements cluster.Rehearsed.
@@ -33,8 +31,8 @@ func (p *pass) rehearse(ctx context.Context) (none rehearsal.Result, err error) 
 	if err != nil {
 		return none, err
 	}
-	if err := checkOutputsSecret(p.object.Spec.WriteOutputsToSecret, inputs.StateRef(p.object)); err != nil {
-		return none, fmt.Errorf("spec.writeOutputsToSecret: %w", err)
+	if err := p.checkOutputs(); err != nil {
+		return none, err
 	}
 	if want.Request, err = p.request(ctx); err != nil {
 		return none, err

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	tofu "github.com/lullops/lull/api/tofu/v1alpha2"
@@ -14,7 +13,6 @@ import (
 	"github.com/lullops/lull/internal/core"
 	"github.com/lullops/lull/internal/terraform/engine"
 	"github.com/lullops/lull/internal/terraform/flux/fault"
-	"github.com/lullops/lull/internal/terraform/ptr"
 )
 
 // report is the one place that turns an error into a status.
@@ -43,7 +41,7 @@ func (p *pass) report(ctx context.Context, next core.Next, err error) (core.Next
 }
 
 func (p *pass) writeStatus(ctx context.Context) error {
-	before := ptr.OrZero(meta.FindStatusCondition(p.object.Status.Conditions, tofu.ConditionReady))
+	before := p.shownReady()
 	status := p.memory.Status
 	status.ObservedGeneration, status.Conditions = p.object.Generation, slices.Clone(status.Conditions)
 	if p.object.Spec.EnableInventory {
