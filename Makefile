@@ -21,10 +21,13 @@ END_TO_END = $(addprefix ./test/,sync plan stamp faults terranetes ...) ./bench/
 # Any other package runs a second time only if it does more without -short or -race, itself or through a helper.
 DOES_MORE_IN_FULL = $(sort $(dir $(shell grep -rlE 'testing\.Short|/(stacktest|toolstest|memcap)"' --include='*_test.go' --exclude-dir=test --exclude-dir=bench .)))
 
+# Most of a first run is compiling the AWS and Kubernetes libraries again for the race detector. This saves a third of it.
+QUICK_COMPILE := -gcflags='all=-l -dwarf=false'
+
 # `make lint` does the vetting. Go's test cache cannot see the binaries and servers of the second run, hence -count=1.
 test: tools
-	GORACE=atexit_sleep_ms=0 go test -vet=off -race -short $$(go list ./... | grep -vE '/lull/(test|bench)(/|$$)')
-	go test -vet=off -count=1 -p $(SUITES) -timeout 30m $(END_TO_END) $(DOES_MORE_IN_FULL)
+	GORACE=atexit_sleep_ms=0 go test -vet=off $(QUICK_COMPILE) -race -short $$(go list ./... | grep -vE '/lull/(test|bench)(/|$$)')
+	GOGC=400 go test -vet=off -count=1 -p $(SUITES) -timeout 30m $(END_TO_END) $(DOES_MORE_IN_FULL)
 
 # New seeds for every seeded test, and fuzzing, for this long in all. ONLY narrows it to matching tests.
 SOAK ?= 30m

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"os/exec"
 	"sync/atomic"
 	"time"
@@ -41,11 +42,12 @@ func (s *Stack) reservePorts(numbers ...*string) error {
 
 func address(port string) string { return net.JoinHostPort(loopback, port) }
 
-// command prepares a pinned tool to run with nothing of this machine's environment.
+// command prepares a pinned tool to run with nothing of this machine's environment but GOGC,
+// with which `make test` trades memory for time.
 func (s *Stack) command(tool string, args ...string) *exec.Cmd {
 	cmd := exec.Command(s.Tools.Path(tool), args...)
 	cmd.Dir = s.dir.private("")
-	cmd.Env = []string{"PATH=" + child.SystemPath, "HOME=" + cmd.Dir, "TMPDIR=" + cmd.Dir}
+	cmd.Env = []string{"PATH=" + child.SystemPath, "HOME=" + cmd.Dir, "TMPDIR=" + cmd.Dir, "GOGC=" + os.Getenv("GOGC")}
 	return cmd
 }
 
