@@ -17,11 +17,16 @@ import (
 )
 
 func TestRunsAreShownApprovedAndCancelled(t *testing.T) {
-	// Every lull sees every Provider, so this one does not serve that kind.
-	own := stacktest.WithCluster(func(c *core.Cluster) {
-		c.Kinds, c.TerranetesNamespace = []string{"Terraform", "Configuration"}, c.Namespaces[0]
+	runScripts(t, "runs", runsCommands, stacktest.WithFunctions("plan", "runner"))
+}
+
+// A Provider is cluster-scoped, so the lull of any test beside this one would find its Secret
+// in the wrong namespace and mark it as not ready. A subtest's t.Parallel stops at its parent.
+func TestAConfigurationsRunsAreApprovedAndCancelled(t *testing.T) {
+	home := stacktest.WithCluster(func(c *core.Cluster) { c.TerranetesNamespace = c.Namespaces[0] })
+	t.Run("scripts", func(t *testing.T) {
+		runScripts(t, "runs-alone", runsCommands, home, stacktest.WithFunctions("plan", "runner"))
 	})
-	runScripts(t, "runs", runsCommands, own, stacktest.WithFunctions("plan", "runner"))
 }
 
 var runsCommands = map[string]command{
