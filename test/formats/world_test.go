@@ -54,6 +54,7 @@ type world struct {
 func loadWorld(t *testing.T) *world {
 	// No run is to be carried out, so the runner is a program that does nothing.
 	env := stacktest.New(t, stacktest.WithSetting("LULL_RUNNER_COMMAND", "true"), stacktest.WithSetting("LULL_RUNNER_FUNCTION", ""),
+		stacktest.WithSetting("LULL_RUNNER_DIR", t.TempDir()),
 		stacktest.WithCluster(func(c *core.Cluster) { c.Namespaces, c.TerranetesNamespace = []string{namespace}, namespace }))
 	w := &world{Env: env, t: t, home: env.In(namespace), functions: map[string]*apptest.Function{}, records: map[core.Key]string{}}
 	for _, j := range []job.Job{stamp.Job, secrets.Job, terraform.Job} {
