@@ -2,6 +2,10 @@ ifeq ($(shell command -v go),)
 $(error Go is not on the PATH: install it as https://go.dev/doc/install describes)
 endif
 
+# The command and the tests are compiled as the functions are for Lambda, or each library would be compiled twice.
+export CGO_ENABLED ?= 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
 # Installs the pinned tools that are missing, and prints the directory of their programs.
 TOOLS := go run ./internal/devstack/tools/install
 # How many test packages run at once, each with servers of its own.
@@ -26,7 +30,7 @@ QUICK_COMPILE := -gcflags='all=-l -dwarf=false'
 
 # `make lint` does the vetting. Go's test cache cannot see the binaries and servers of the second run, hence -count=1.
 test: tools
-	GORACE=atexit_sleep_ms=0 go test -vet=off $(QUICK_COMPILE) -race -short $$(go list ./... | grep -vE '/lull/(test|bench)(/|$$)')
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -vet=off $(QUICK_COMPILE) -race -short $$(go list ./... | grep -vE '/lull/(test|bench)(/|$$)')
 	GOGC=400 go test -vet=off -count=1 -p $(SUITES) -timeout 30m $(END_TO_END) $(DOES_MORE_IN_FULL)
 
 # New seeds for every seeded test, and fuzzing, for this long in all. ONLY narrows it to matching tests.
