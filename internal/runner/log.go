@@ -20,6 +20,7 @@ const (
 // logLine is what the runner uses of a line of tofu's -json output.
 type logLine struct {
 	Type       string      `json:"type"`
+	Level      string      `json:"@level"`
 	Message    string      `json:"@message"`
 	Diagnostic diagnostic  `json:"diagnostic"`
 	Changes    job.Changes `json:"changes"`
@@ -91,7 +92,7 @@ func (l *runLog) add(raw []byte) {
 	defer l.mu.Unlock()
 	var line logLine
 	_ = json.Unmarshal(raw, &line) // A type that we do not know may have other fields.
-	if line.Type == "" {
+	if line.Type == "" && line.Level != "info" { // OpenTofu's init gives its progress no type.
 		l.addPlain(string(raw))
 		return
 	}

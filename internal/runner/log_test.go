@@ -53,6 +53,17 @@ func TestLogNamesChangedResourcesAndErrorsOnly(t *testing.T) {
 	require.Equal(t, "Bad (main.tf line 3): Why.", problems)
 }
 
+func TestLogTakesProgressWithoutATypeForNoProblem(t *testing.T) {
+	log := newLog([]string{"hunter2"})
+	log.add([]byte(`{"@level":"info","@message":"- Installing hunter2/random v3.9.0..."}`))
+	text, _ := log.content()
+	require.JSONEq(t, `{"@level":"info","@message":"- Installing ***/random v3.9.0..."}`, string(text))
+	log.add([]byte(`{"@level":"error","@message":"No such provider"}`))
+	problems, _ := log.takeProblems()
+	require.NotContains(t, problems, "Installing")
+	require.Contains(t, problems, "No such provider")
+}
+
 func TestLogStaysJSONWhenASecretMatchesItsSyntax(t *testing.T) {
 	log := newLog([]string{"true"})
 	log.add([]byte(`{"type":"outputs","sensitive":true}`))
