@@ -53,7 +53,7 @@ spec:
     prefix: orders
   enableDriftDetection: true
   writeConnectionSecretToRef:
-    name: database
+    name: database-connection
     keys:
       - name:database_name
       - password

@@ -28,6 +28,6 @@ func TestTheExampleGivesItsOutputsOnceApproved(t *testing.T) {
 	h.untilWaiting("")
 	h.approve()
 	h.untilReady()
-	require.Regexp(t, "^orders-", h.SecretData("database")["DATABASE_NAME"])
-	require.Len(t, h.SecretData("database")["PASSWORD"], 32)
+	require.Regexp(t, "^orders-", h.SecretData("database-connection")["DATABASE_NAME"])
+	require.Len(t, h.SecretData("database-connection")["PASSWORD"], 32)
 }
