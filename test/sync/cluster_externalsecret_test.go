@@ -45,8 +45,11 @@ func newCESWorld(t *testing.T, served ...string) cesWorld {
 // clusterRemove works in a cleanup, when the test's context has ended.
 func (w *world) clusterRemove(kind, name string) {
 	_, err := w.Resource(kind).Patch(context.Background(), name, types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`), metav1.PatchOptions{})
+	if err == nil { // If the object was being deleted, the patch has ended it.
+		err = w.Resource(kind).Delete(context.Background(), name, metav1.DeleteOptions{})
+	}
 	if !apierrors.IsNotFound(err) {
-		assert.NoError(w.t, w.Resource(kind).Delete(context.Background(), name, metav1.DeleteOptions{}))
+		assert.NoError(w.t, err)
 	}
 }
 
@@ -226,8 +229,12 @@ func TestTheOperatorsFinalizersNeverBlockADeletion(t *testing.T) {
 
 	w.untilProvisioned("kept")
 	assert.Empty(t, w.finalizers("unmatched"))
-	if deleted := w.Find("Namespace", w.Name+"-deleted"); deleted != nil {
-		assert.Empty(t, deleted.GetFinalizers())
+	released := func() bool {
+		deleted := w.Find("Namespace", w.Name+"-deleted")
+		return deleted == nil || len(deleted.GetFinalizers()) == 0
+	}
+	if !released() { // lull's write can conflict with the namespace controller's.
+		w.sync.TickUntil("the deleted namespace is released", released)
 	}
 	assert.NotEmpty(t, w.finalizers("kept"))
 
@@ -240,6 +247,10 @@ func TestTheOperatorsFinalizersNeverBlockADeletion(t *testing.T) {
 func TestDeletingAClusterExternalSecretWithoutCascadeKeepsItsCopies(t *testing.T) {
 	w := newCESWorld(t)
 	w.leftByOperator("a")
+	// The garbage collector orphans only the dependents that it has heard of, and hears of a kind's in order.
+	w.Apply(`{apiVersion: external-secrets.io/v1, kind: ExternalSecret, spec: ` + cesSpec + `,
+		metadata: {name: later, ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: absent, uid: $NAMESPACE}]}}`)
+	w.WaitForDeletion("ExternalSecret", "later")
 	require.NoError(t, w.Resource(cesKind).Delete(t.Context(), w.Name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationOrphan)}))
 
 	w.sync.TickUntil("the namespace is released", func() bool { return len(w.finalizers("a")) == 0 })
