@@ -215,6 +215,7 @@ func TestAFrozenHolderCannotPutBackAnOldValue(t *testing.T) {
 	})
 
 	w.setValue("newer")
+	w.sync.Invoke(w.wake()) // A retry in the same invocation may have used up the first request.
 	w.untilData("test-es", map[string]string{"targetProperty": "newer"})
 	gate.Open()
 	assert.GreaterOrEqual(t, stacktest.Receive(t, "the late write lands", landed), http.StatusConflict)

@@ -73,7 +73,7 @@ func TestOneGoodSyncCountsOnceHoweverOftenItIsLookedAt(t *testing.T) {
 
 func TestAFailingProviderIsRetriedUntilItRecovers(t *testing.T) {
 	w := newCase(t)
-	w.synced("refreshInterval: 100ms, target: {deletionPolicy: Delete}, " + oneProperty)
+	w.synced("refreshInterval: 1s, target: {deletionPolicy: Delete}, " + oneProperty)
 	mend := w.Hook(proxy.Match{Service: proxy.SecretsManager}, proxy.Fail(http.StatusBadRequest, "DecryptionFailure"))
 	assert.Contains(t, w.fails(), `could not get secret data from provider: spec.data[0]: SecretStore `+w.Name+`/store: key "barz": `)
 	assert.Equal(t, someValue, w.SecretData("test-es"))

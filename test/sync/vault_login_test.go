@@ -140,6 +140,8 @@ func TestVaultLoginByAnAWSSignature(t *testing.T) {
 func TestVaultLoginByPasswordRecoversWhenAWrongOneIsMended(t *testing.T) {
 	v := newVaultWorld(t)
 	v.enable("userpass")
+	// A slow tick has time for the five failed logins after which Vault would lock the user out.
+	v.post("sys/auth/$NAMESPACE/tune", `{"user_lockout_config":{"lockout_disable":true}}`)
 	v.post("auth/$NAMESPACE/users/app", `{"password":"right","token_policies":"$NAMESPACE"}`)
 	v.credential("password", "wrong-MARKER")
 	v.store("auth: {userPass: {path: $NAMESPACE, username: app, secretRef: {name: password, key: value}}}")
