@@ -113,6 +113,15 @@ var moveCommands = map[string]command{
 			}
 		}
 	},
+	// until-remembered FUNCTION KIND NAME ticks until the object has a record.
+	"until-remembered": func(w *world, _ bool, args []string) {
+		key := core.Key{Cluster: w.Cluster.Name, Namespace: w.Env.Name, Kind: args[1], Name: args[2]}
+		w.function(args[0]).TickUntil(key.String()+" has a record", func() bool {
+			record, err := moveTable(w.t, w.Env).Function(args[0]).Get(w.t.Context(), key)
+			w.Check(err)
+			return record.Marks > 0
+		})
+	},
 	// writes ACCOUNT tries a write in the namespace.
 	"writes": func(w *world, negated bool, args []string) {
 		if err := createAs(w.t, w.Env, args[0], w.Env.Name, "{apiVersion: v1, kind: Secret, metadata: {name: tried}}"); (err != nil) != negated {
