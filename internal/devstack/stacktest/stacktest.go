@@ -44,8 +44,9 @@ var shared struct {
 
 // Main runs a package's tests, stops the servers and exits. Call it from TestMain.
 //
-// It runs two tests for each core, since every tick waits for its watches to fall quiet.
-func Main(m *testing.M) { MainParallel(m, 2*runtime.GOMAXPROCS(0)) }
+// It runs two tests for each core, since every tick waits for its watches to fall quiet, and at most
+// eight, since they share one moto, which uses one core.
+func Main(m *testing.M) { MainParallel(m, min(2*runtime.GOMAXPROCS(0), 8)) }
 
 // MainParallel is Main with another default for -parallel, for tests that do little but wait.
 func MainParallel(m *testing.M, tests int) {
