@@ -25,10 +25,11 @@ END_TO_END = $(addprefix ./test/,sync plan stamp faults terranetes ...) ./bench/
 # Any other package runs a second time only if it does more without -short or -race, itself or through a helper.
 DOES_MORE_IN_FULL = $(sort $(dir $(shell grep -rlE 'testing\.Short|/(stacktest|toolstest|memcap)"' --include='*_test.go' --exclude-dir=test --exclude-dir=bench .)))
 
-# Most of a first run is compiling the AWS and Kubernetes libraries again for the race detector. This saves a third of it.
+# The race detector needs every library compiled again. Without inlining and debug data, that takes a third less.
 QUICK_COMPILE := -gcflags='all=-l -dwarf=false'
 
 # `make lint` does the vetting. Go's test cache cannot see the binaries and servers of the second run, hence -count=1.
+# GOGC trades memory for time, in the servers too.
 test: tools
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -vet=off $(QUICK_COMPILE) -race -short $$(go list ./... | grep -vE '/lull/(test|bench)(/|$$)')
 	GOGC=400 go test -vet=off -count=1 -p $(SUITES) -timeout 30m $(END_TO_END) $(DOES_MORE_IN_FULL)

@@ -191,7 +191,7 @@ Parameters:
     Type: String
     Default: ""
     AllowedPattern: ^([0-9]{12}\.dkr\.ecr\.[a-z0-9-]+\.amazonaws\.com/.+)?$
-    Description: The ECR URI of the runner's image in this region, for runs of over 15 minutes. Empty means no CodeBuild project.
+    Description: The ECR URI of the runner's image in this region, for runs of over 12 minutes. Empty means no CodeBuild project.
   CodeBuildComputeType:
     Type: String
     Default: BUILD_GENERAL1_SMALL

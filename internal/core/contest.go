@@ -19,11 +19,11 @@ const (
 
 // noteCompany draws two conclusions from the leases that others hold in a cluster.
 //
-// If several invocations are at work, this one starts no copies for as long as it lasts. If the
-// table or the cluster is what holds them back, more copies each minute would choke it.
+// If they are more than one invocation can hold, this one starts no further copies. If the table or
+// the cluster is what holds the others back, more copies each minute would choke it.
 //
-// If even one is, the cluster counts as shared for a few seconds, in which its feed waits for their
-// runs to end (AwaitOthers). This invocation's own copies make it shared too, and bar no more copies.
+// If they are over half of that, the cluster counts as shared for a few seconds, in which its feed
+// waits for their runs to end (AwaitOthers).
 func (inv *invocation) noteCompany(cluster string, candidates []Candidate) {
 	running, now, taken := inv.runningNow(), time.Now(), 0
 	for _, c := range candidates {

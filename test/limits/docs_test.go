@@ -24,7 +24,7 @@ var enforcedBy = map[string]string{
 	"`lull invoke`: an event":                                                                      "/cmd/lull.maxEvent",
 	"A key or cluster name in an event":                                                            "app.maxKey",
 	"A request to the doorbell":                                                                    "doorbell.maxEvent",
-	"Objects of one function in a rehearsal":                                                       "app.maxRehearsed",
+	"Objects of one function in `lull adopt --dry-run`":                                            "app.maxRehearsed",
 	"What lull remembers of an object; a journal entry":                                            "core.maxState core.maxEntry",
 	"What an object refers to: its name or selector; its kind":                                     "core.maxSubject core.maxTopic",
 	"Runnable and Stack: one JSONPath":                                                             "expr.maxPath",

@@ -1,3 +1,4 @@
+// Package stack_test runs Stacks against a real API server.
 package stack_test
 
 import (
