@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"regexp"
@@ -42,6 +43,8 @@ type Cluster struct {
 	// Draining holds the namespaces that are being released. Open runs there are settled, and
 	// nothing new is started.
 	Draining []string `json:"draining,omitempty"`
+	// Rescopings counts the edits of the five fields above. See Coverage.
+	Rescopings int `json:"rescopings,omitempty"`
 	// TerranetesNamespace is where terranetes keeps state and provider credentials.
 	TerranetesNamespace string             `json:"terranetesNamespace,omitempty"`
 	Terranetes          TerranetesSettings `json:"terranetes,omitzero"`
@@ -79,6 +82,28 @@ func (c Cluster) Validate() error {
 
 // TerranetesHome is TerranetesNamespace or, if that is unset, terraform-system.
 func (c Cluster) TerranetesHome() string { return cmp.Or(c.TerranetesNamespace, "terraform-system") }
+
+// Edit changes the record, and fails if that leaves it unusable.
+func (c *Cluster) Edit(edit func(*Cluster) error) error {
+	before := c.Coverage()
+	if err := edit(c); err != nil {
+		return err
+	}
+	if c.Coverage() != before {
+		c.Rescopings++
+	}
+	return c.Validate()
+}
+
+// Coverage is a digest of what lull serves. It does not return to an earlier value when an Edit is
+// undone, because records may have been dropped in between, with no feed there to see it.
+func (c Cluster) Coverage() string {
+	text := fmt.Append(nil, c.Kinds, c.Namespaces, c.OnlyListed, c.Except, c.Draining)
+	if c.Rescopings > 0 { // Feeds hold digests of records that have no count.
+		text = fmt.Append(text, c.Rescopings)
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256(text))
+}
 
 // ServesKind reports whether objects of a kind are lull's in this cluster.
 func (c Cluster) ServesKind(kind string) bool {

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/lullops/lull/internal/cluster"
 	"github.com/lullops/lull/internal/core"
@@ -59,6 +60,34 @@ func TestCursorsAreDroppedWhenTheScopeChanges(t *testing.T) {
 	assert.NotZero(t, s.Topics["Secret"])
 	s.rescope(core.Cluster{Namespaces: []string{"a", "b"}})
 	assert.Zero(t, s.Topics["Secret"])
+}
+
+func TestCursorsAreDroppedWhenAChangeOfScopeIsUndoneBetweenPasses(t *testing.T) {
+	for name, tc := range map[string]struct {
+		edits   []func(*core.Cluster)
+		dropped bool
+	}{
+		"released and adopted": {[]func(*core.Cluster){func(c *core.Cluster) { c.Release("a") }, func(c *core.Cluster) { c.Adopt("a") }}, true},
+		"narrowed and widened": {[]func(*core.Cluster){func(c *core.Cluster) { c.Kinds = []string{"Stack"} }, func(c *core.Cluster) { c.Kinds = nil }}, true},
+		"adopted once more":    {[]func(*core.Cluster){func(c *core.Cluster) { c.Adopt("a") }}, false},
+		"another setting":      {[]func(*core.Cluster){func(c *core.Cluster) { c.GateFlux = true }}, false},
+	} {
+		record := core.Cluster{Name: "prod", Mode: core.ModeSchedule, KubeconfigSecret: "kubeconfig"}
+		var s state
+		s.rescope(record)
+		s.Topics = map[string]cursor{"Secret": {Version: "1"}}
+		for _, edit := range tc.edits {
+			require.NoError(t, record.Edit(func(c *core.Cluster) error { edit(c); return nil }), name)
+		}
+		s.rescope(record)
+		assert.Equal(t, tc.dropped, s.Topics["Secret"] == cursor{}, name)
+	}
+}
+
+func TestCursorsOutliveAnUpgradeFromRecordsWithoutACountOfRescopings(t *testing.T) {
+	s := state{Scope: "be0d8dc505c265d7", Topics: map[string]cursor{"Secret": {Version: "1"}}}
+	s.rescope(core.Cluster{Namespaces: []string{"a"}})
+	assert.NotZero(t, s.Topics["Secret"])
 }
 
 func TestAnAggregatedAPIsVersionsAreNoSignOfARestore(t *testing.T) {

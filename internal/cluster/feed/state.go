@@ -1,8 +1,6 @@
 package feed
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"time"
 
@@ -18,7 +16,7 @@ type state struct {
 	// ClusterUID is that of kube-system, and Head the last resourceVersion seen.
 	ClusterUID string `json:"clusterUID"`
 	Head       string `json:"head"`
-	// Scope is a digest of the kinds and namespaces that the cursors were advanced under.
+	// Scope is the cluster's Coverage that the cursors were advanced under.
 	Scope  string            `json:"scope"`
 	Topics map[string]cursor `json:"topics"`
 }
@@ -78,8 +76,7 @@ func (s *state) meet(uid, head string, served ...cluster.Kind) (dropped bool) {
 // rescope drops the cursors when the operator changes what is served: they have passed over the
 // objects that were left out.
 func (s *state) rescope(record core.Cluster) {
-	scope := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, record.Kinds, record.Namespaces, record.OnlyListed, record.Except, record.Draining)))
-	if s.Scope != scope {
+	if scope := record.Coverage(); s.Scope != scope {
 		s.Scope = scope
 		s.dropCursors()
 	}

@@ -97,10 +97,7 @@ func (t *Table) UpdateCluster(ctx context.Context, name string, edit func(*core.
 	for {
 		cluster, read, err := t.readCluster(ctx, key)
 		if err == nil {
-			err = edit(&cluster)
-		}
-		if err == nil {
-			err = cluster.Validate()
+			err = cluster.Edit(edit)
 		}
 		if err != nil {
 			return core.Cluster{}, err
