@@ -92,7 +92,8 @@ func (l *runLog) add(raw []byte) {
 	defer l.mu.Unlock()
 	var line logLine
 	_ = json.Unmarshal(raw, &line) // A type that we do not know may have other fields.
-	if line.Type == "" && line.Level != "info" { // OpenTofu's init gives its progress no type.
+	// OpenTofu's init gives its progress no type.
+	if line.Type == "" && line.Level != "info" {
 		l.addPlain(string(raw))
 		return
 	}
