@@ -21,8 +21,8 @@ tools:
 	@bin=$$($(TOOLS) -checkov) && echo "The tools are in $$bin"
 
 # The longest come first, so that none is left to run alone at the end.
-END_TO_END = $(addprefix ./test/,sync plan stamp faults terranetes ...) ./bench/...
-# Any other package runs a second time only if it does more without -short or -race, itself or through a helper.
+LONGEST = $(addprefix ./test/,sync plan terranetes faults stamp cli upheaval)
+# A package outside test/ and bench/ runs a second time only if it does more without -short or -race, itself or through a helper.
 DOES_MORE_IN_FULL = $(sort $(dir $(shell grep -rlE 'testing\.Short|/(stacktest|toolstest|memcap)"' --include='*_test.go' --exclude-dir=test --exclude-dir=bench .)))
 
 # The race detector needs every library compiled again. Without inlining and debug data, that takes a third less.
@@ -32,7 +32,7 @@ QUICK_COMPILE := -gcflags='all=-l -dwarf=false'
 # GOGC trades memory for time, in the servers too.
 test: tools
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -vet=off $(QUICK_COMPILE) -race -short $$(go list ./... | grep -vE '/lull/(test|bench)(/|$$)')
-	GOGC=400 go test -vet=off -count=1 -p $(SUITES) -timeout 30m $(END_TO_END) $(DOES_MORE_IN_FULL)
+	GOGC=400 go test -vet=off -count=1 -p $(SUITES) -timeout 30m $(LONGEST) $(DOES_MORE_IN_FULL) ./test/... ./bench/...
 
 # New seeds for every seeded test, and fuzzing, for this long in all. ONLY narrows it to matching tests.
 SOAK ?= 30m
